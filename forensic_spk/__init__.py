@@ -1,0 +1,1 @@
+"""Forensic speaker comparison."""

@@ -1,0 +1,1 @@
+"""From a file to the speech in it: decoding, detection, conditions, simulation."""

@@ -1,0 +1,82 @@
+"""What is said and found about a recording. Plain data: a case stores all of it."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+Range: TypeAlias = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something about a recording that a reader of the report should know."""
+
+    code: str
+    message: str
+
+
+@dataclass(frozen=True)
+class RawFormat:
+    """The examiner's statement of what a headerless file holds."""
+
+    codec: str
+    rate_hz: int
+    channels: int = 1
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which audio of a file to analyse. Tracks and channels count from 1."""
+
+    track: int | None = None
+    channel: int | None = None
+    ranges: tuple[Range, ...] = ()
+    """Start and end in seconds. Empty means the whole recording."""
+    raw: RawFormat | None = None
+    one_voice: bool = False
+    """The examiner has listened, and the selected audio holds one speaker."""
+
+
+@dataclass(frozen=True)
+class Format:
+    """One audio track as decoded."""
+
+    container: str
+    codec: str
+    rate_hz: int
+    channels: int
+    tracks: int
+    duration_s: float
+    kbit_s: float
+    """Per channel."""
+
+
+@dataclass(frozen=True)
+class Quality:
+    """Measured conditions of the selected speech."""
+
+    net_speech_s: float
+    low_hz: int
+    high_hz: int
+    snr_db: float
+    clipped_fraction: float
+    codec: str
+    """The family of lossy codec that the file shows, or "none"."""
+    pitch_hz: float
+
+
+@dataclass(frozen=True)
+class Description:
+    """All that is known of a recording without its samples."""
+
+    format: Format
+    track: int
+    channel: int
+    quality: Quality
+    findings: tuple[Finding, ...]
+
+
+def clock(seconds: float) -> str:
+    """A time as an audio editor shows it: 1:02.5, or 1:00:02.5."""
+    minutes, tenths = divmod(round(seconds * 10), 600)
+    hours = f"{minutes // 60}:{minutes % 60:02d}" if minutes >= 60 else str(minutes)
+    return f"{hours}:{tenths / 10:04.1f}"

@@ -1,0 +1,72 @@
+"""Recognising the same stretch of audio after cutting, filtering, noise and re-encoding.
+
+After Haitsma and Kalker (2002): a bit for whether the level difference between two neighbouring
+bands rises or falls. A fixed filter changes none of them. It tells nothing of who speaks.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from forensic_spk.api import Array
+from forensic_spk.audio import spans
+from forensic_spk.audio.acoustics import HOP_S, Acoustics
+
+BLOCK = 4096
+STEP = 2
+"""Frames of `Acoustics` per byte of fingerprint."""
+# Agreement in standard deviations: unrelated speech stays under 5, a noisy 3 s copy is over 8.
+SAME_AUDIO = 7.0
+LEAST_OVERLAP = round(8 * 1.5 / (STEP * HOP_S))
+
+
+def fingerprint(acoustics: Acoustics, speech: Array) -> Array:
+    """A byte per 40 ms. Zero stands for no speech."""
+    bands = np.pad(acoustics.bands, ((3, 3), (0, 0)), mode="edge")
+    level = np.log(bands[:-3] + bands[1:-2] + bands[2:-1] + bands[3:] + 1e-20)
+    tilt = np.diff(level[:-3] - level[3:], axis=1)[::STEP]
+    packed: Array = np.packbits(tilt > 0, axis=1)[:, 0]
+    packed[~spans.contains(speech, acoustics.times_s[::STEP])] = 0
+    return packed
+
+
+class Index:
+    """Fingerprints among which to look for copies."""
+
+    def __init__(self, prints: Sequence[Array]) -> None:
+        self._count = len(prints)
+        self._half = min(BLOCK // 2, 1 << max(max(map(len, prints), default=2) - 1, 1).bit_length())
+        blocks = [(i, block) for i, one in enumerate(prints) for block in self._blocks(one)]
+        self._owners = np.array([owner for owner, _ in blocks], int)
+        self._spectra = self._transform([block for _, block in blocks])
+
+    def agreement(self, other: Array) -> Array:
+        """How far each fingerprint agrees with `other` at their best alignment."""
+        best = np.zeros(self._count)
+        for query in self._transform(self._blocks(other)).conj():
+            products = np.einsum("nbf,bf->nf", self._spectra[:, :8], query[:8])
+            agree = np.fft.irfft(products)
+            overlap = 8 * np.fft.irfft(self._spectra[:, 8] * query[8])
+            # The transforms divided by their length, which the two signals each lose once.
+            scale = (2 * self._half) ** 2
+            sigmas = agree * scale / np.sqrt(np.maximum(overlap * scale, LEAST_OVERLAP))
+            np.maximum.at(best, self._owners, sigmas.max(axis=1, initial=0))
+        # Neighbouring bits are correlated, which widens chance agreement by about this factor.
+        return best / 1.45
+
+    def copies(self, other: Array) -> list[int]:
+        return [int(i) for i in np.flatnonzero(self.agreement(other) > SAME_AUDIO)]
+
+    def _blocks(self, one: Array) -> list[Array]:
+        blocks = (one[i : i + self._half] for i in range(0, len(one), self._half))
+        return [block for block in blocks if block.any()]
+
+    def _transform(self, blocks: list[Array]) -> Array:
+        """Per block, the spectra of its eight bit streams as +-1, and of where it has speech."""
+        packed = np.zeros((len(blocks), 1, 2 * self._half), np.uint8)
+        for row, block in zip(packed, blocks, strict=True):
+            row[0, : len(block)] = block
+        present = (packed > 0).view(np.int8)
+        signs = (2 * np.unpackbits(packed, axis=1).view(np.int8) - 1) * present
+        streams = np.concatenate([signs, present], axis=1, dtype=np.float32)
+        return np.fft.rfft(streams, norm="forward")

@@ -1,0 +1,124 @@
+"""Measuring the conditions of a recording: speech, bandwidth, noise, clipping, codec, pitch."""
+
+import numpy as np
+
+from forensic_spk.api import Array
+from forensic_spk.audio import spans
+from forensic_spk.audio.acoustics import BIN_HZ, HOP_S, Acoustics, tracker
+from forensic_spk.audio.detect import audible
+from forensic_spk.audio.facts import Finding, Format, Quality
+from forensic_spk.audio.signal import Signal
+
+NARROWBAND_HZ = 4500
+CLIPPED = 0.005
+FEMALE_FROM_HZ = 162
+"""Adults' median pitch falls on either side of this, by sex, about 19 times in 20."""
+SPECTRUM_FRAMES = 400
+# Above this rate per channel, a perceptual codec leaves speech as good as untouched.
+TRANSPARENT_KBIT_S = 40
+FAMILIES = {
+    "gsm": "gsm",
+    "amr": "amr",
+    "g723": "amr",
+    "g729": "amr",
+    "ilbc": "amr",
+    "speex": "amr",
+    "dss": "amr",
+    "pcm_alaw": "g711",
+    "pcm_mulaw": "g711",
+    "pcm_u8": "g711",
+    "adpcm": "g711",
+    "opus": "opus",
+    "mp2": "mp3",
+    "mp3": "mp3",
+    "wma": "mp3",
+    "aac": "aac",
+    "vorbis": "aac",
+}
+
+
+def measure(
+    signal: Signal, acoustics: Acoustics, speech: Array, codec: str, clipped_fraction: float
+) -> Quality:
+    """The conditions in and around the spans `speech`."""
+    times, power = acoustics.times_s, acoustics.power
+    speaking = spans.contains(speech, times)
+    around = spans.contains(spans.merged(speech + np.array([-0.3, 0.3])), times)
+    if not speaking.any():
+        return Quality(0.0, 0, 0, 0.0, clipped_fraction, codec, 0.0)
+    quiet = around & (power <= np.quantile(power[around], 0.1))
+    low_hz, high_hz = _band(_spectrum(signal, times[speaking]), _spectrum(signal, times[quiet]))
+    voicing = acoustics.voicing[speaking]
+    pitches = acoustics.pitch_hz[speaking][voicing >= np.median(voicing)]
+    return Quality(
+        net_speech_s=round(spans.total(speech), 2),
+        low_hz=low_hz,
+        high_hz=high_hz,
+        snr_db=round(snr_db(power[around]), 1),
+        clipped_fraction=round(clipped_fraction, 4),
+        codec=codec,
+        pitch_hz=round(float(np.median(pitches))),
+    )
+
+
+def snr_db(power: Array) -> float:
+    """Mean power over the noise floor, which is the level that a tenth of the frames stay under."""
+    heard = audible(power)
+    if not len(heard):
+        return 0.0
+    floor = np.partition(heard, len(heard) // 10)[len(heard) // 10]
+    return float(10 * np.log10(max(heard.mean() / floor - 1, 0.01)))
+
+
+def codec_family(form: Format) -> str:
+    family = next((name for start, name in FAMILIES.items() if form.codec.startswith(start)), "none")
+    perceptual = family in ("opus", "mp3", "aac")
+    return "none" if perceptual and form.kbit_s > TRANSPARENT_KBIT_S else family
+
+
+def sex_from_pitch(pitch_hz: float) -> str:
+    return "F" if pitch_hz >= FEMALE_FROM_HZ else "M"
+
+
+def findings(form: Format, quality: Quality) -> list[Finding]:
+    found = []
+    if quality.clipped_fraction > CLIPPED:
+        found.append(Finding("clipping", f"{quality.clipped_fraction:.1%} of samples are clipped."))
+    if form.rate_hz > 11025 and 0 < quality.high_hz < NARROWBAND_HZ:
+        message = (
+            f"The file is sampled at {form.rate_hz} Hz, but its speech ends near "
+            f"{quality.high_hz} Hz. It is treated as narrowband."
+        )
+        found.append(Finding("narrowband", message))
+    if quality.net_speech_s and not 72 <= quality.pitch_hz <= 330:
+        message = (
+            f"The median pitch, {quality.pitch_hz:.0f} Hz, is unusual for an adult. "
+            "Listen for a false sample rate, a child or a disguise."
+        )
+        found.append(Finding("unusual-pitch", message))
+    return found
+
+
+def _spectrum(signal: Signal, times_s: Array) -> Array:
+    """The mean power spectrum of an even sample of the frames centred at `times_s`."""
+    pitch = tracker(signal.rate_hz)
+    chosen = times_s[:: len(times_s) // SPECTRUM_FRAMES + 1]
+    frames = np.zeros((len(chosen), pitch.length), np.float32)
+    for frame, time_s in zip(frames, chosen.tolist(), strict=True):
+        samples = signal.read(time_s - HOP_S, time_s + HOP_S)[: pitch.length]
+        frame[: len(samples)] = samples
+    mean: Array = pitch.spectrum(frames).mean(axis=0, dtype=np.float64) + 1e-20
+    return mean
+
+
+def _band(speech: Array, pause: Array) -> tuple[int, int]:
+    """Where the speech spectrum starts and ends, relative to its level at 300 to 1000 Hz."""
+    hz = np.arange(len(speech)) * BIN_HZ
+    reference = speech[(hz >= 300) & (hz < 1000)].mean()
+    low_hz = hz[np.argmax((hz >= 80) & (speech > 0.4 * reference))]
+    speech, pause = (np.convolve(s, np.ones(15) / 15, "same") for s in (speech, pause))
+    # Hiss above a telephone call is not bandwidth: there, speech must stand out from the pauses.
+    present = (speech > 1e-5 * reference) & ((hz <= 4000) | (speech > 2.5 * pause))
+    if present[hz > NARROWBAND_HZ].sum() * BIN_HZ < 400:
+        present[hz > 4000] = False
+    return int(round(low_hz, -1)), int(round(hz[present].max(initial=0), -2))

@@ -1,0 +1,135 @@
+"""A recording ready for analysis: one channel, and the speech selected on it."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from forensic_spk.api import Array, Speech
+from forensic_spk.audio import quality, spans
+from forensic_spk.audio.acoustics import Acoustics, analyse
+from forensic_spk.audio.decode import Decoded, decode
+from forensic_spk.audio.detect import find_speech
+from forensic_spk.audio.facts import Description, Finding, Format, Quality, Selection, clock
+from forensic_spk.audio.fingerprint import fingerprint
+from forensic_spk.audio.signal import Signal, resample
+from forensic_spk.errors import AudioError
+
+REVISION = 1
+"""Raise it when decoding, detection, measurement or simulation gives other numbers."""
+LEAST_SPEECH_S = 0.5
+PAUSE_S = 0.1
+LEVEL = 0.05
+
+
+@dataclass(frozen=True)
+class Voice:
+    """A signal and the spans of speech in it."""
+
+    signal: Signal
+    acoustics: Acoustics
+    spans: Array
+
+    @classmethod
+    def find(cls, signal: Signal) -> "Voice":
+        acoustics = analyse(signal)
+        return cls(signal, acoustics, find_speech(acoustics))
+
+    @property
+    def net_speech_s(self) -> float:
+        return spans.total(self.spans)
+
+    def within(self, ranges: Array) -> "Voice":
+        return replace(self, spans=spans.intersection(self.spans, ranges))
+
+    def portion(self, start_s: float, end_s: float) -> "Voice":
+        """The part between two amounts of net speech."""
+        return replace(self, spans=spans.portion(self.spans, start_s, end_s))
+
+    def pieces(self, length_s: float) -> list["Voice"]:
+        """Evenly spaced pieces of that much speech which cover it all. A fifth more is let pass."""
+        net_s = self.net_speech_s
+        count = math.ceil(net_s / length_s - 0.2)
+        if count <= 1:
+            return [self]
+        return [self.portion(s, s + length_s) for s in np.linspace(0, net_s - length_s, count)]
+
+    def speech(self, rate_hz: int) -> Speech:
+        """What an extractor gets: long pauses shortened, no DC offset, a standard level."""
+        kept = spans.merged(np.maximum(self.spans + np.array([-PAUSE_S, PAUSE_S]), 0))
+        parts = [self.signal.read(start, end) for start, end in kept.tolist()]
+        lengths = np.array([len(part) for part in parts]) / self.signal.rate_hz
+        shifts = np.cumsum(lengths) - lengths - kept[:, 0]
+        own = np.searchsorted(kept[:, 0], self.spans[:, 0], side="right") - 1
+        samples = resample(np.concatenate(parts), self.signal.rate_hz, rate_hz)
+        samples -= samples.mean()
+        samples *= LEVEL / math.sqrt(float(samples @ samples) / len(samples) + 1e-18)
+        return Speech(samples, rate_hz, self.spans + shifts[own, None])
+
+
+@dataclass(frozen=True)
+class Recording:
+    """One channel of a file."""
+
+    name: str
+    format: Format
+    track: int
+    channel: int
+    voice: Voice
+    clipped_s: float
+    file_findings: tuple[Finding, ...]
+
+    @cached_property
+    def quality(self) -> Quality:
+        voice = self.voice
+        clipped = self.clipped_s / self.format.duration_s
+        family = quality.codec_family(self.format)
+        return quality.measure(voice.signal, voice.acoustics, voice.spans, family, clipped)
+
+    @cached_property
+    def fingerprint(self) -> Array:
+        return fingerprint(self.voice.acoustics, self.voice.spans)
+
+    @property
+    def description(self) -> Description:
+        findings = (*self.file_findings, *quality.findings(self.format, self.quality))
+        return Description(self.format, self.track, self.channel, self.quality, findings)
+
+
+def read_channels(
+    path: Path, name: str, selection: Selection, scratch: Path | None = None
+) -> list[Recording]:
+    """Every channel of every track that `selection` leaves open, with speech or without."""
+    first = selection.track or 1
+    tracks = {first: decode(path, name, first, selection.raw, scratch)}
+    if selection.track is None:
+        for track in range(2, tracks[1].format.tracks + 1):
+            tracks[track] = decode(path, name, track, selection.raw, scratch)
+    found = [
+        _channel(name, decoded, track, channel, selection)
+        for track, decoded in tracks.items()
+        for channel in range(1, decoded.format.channels + 1)
+        if selection.channel in (None, channel)
+    ]
+    if not found:
+        count = tracks[first].format.channels
+        raise AudioError(f"{name} has no channel {selection.channel}: it has {count}.")
+    return found
+
+
+def _channel(
+    name: str, decoded: Decoded, track: int, channel: int, selection: Selection
+) -> Recording:
+    voice = Voice.find(decoded.channels[channel - 1])
+    if selection.ranges:
+        ranges = spans.merged(selection.ranges)
+        if ranges[-1, 0] >= decoded.format.duration_s:
+            raise AudioError(
+                f"{name} ends at {clock(decoded.format.duration_s)}, but a selected range starts "
+                f"at {clock(ranges[-1, 0])}. Check that the ranges belong to this recording."
+            )
+        voice = voice.within(ranges)
+    clipped_s = decoded.clipped_s[channel - 1]
+    return Recording(name, decoded.format, track, channel, voice, clipped_s, (*decoded.findings,))

@@ -1,0 +1,1 @@
+"""Calibration, bounds, metrics and curves. Arrays in, arrays out; LRs are base-10 logs."""

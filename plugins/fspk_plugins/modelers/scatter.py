@@ -1,0 +1,40 @@
+"""How vectors vary within and between speakers, and the axes that follow from it."""
+
+import numpy as np
+
+from forensic_spk.api import Array
+
+
+def unit(vectors: Array) -> Array:
+    """Each row scaled to length 1."""
+    scaled: Array = vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12)
+    return scaled
+
+
+def scatter(vectors: Array, speakers: Array) -> tuple[Array, Array]:
+    """The within-speaker and between-speaker covariances of centred (n, d) vectors."""
+    order = np.argsort(speakers, kind="stable")
+    _, starts, counts = np.unique(speakers[order], return_index=True, return_counts=True)
+    means = np.add.reduceat(vectors[order], starts) / counts[:, None].astype(vectors.dtype)
+    residuals = vectors[order] - np.repeat(means, counts, axis=0)
+    within = residuals.T @ residuals / max(len(vectors) - len(counts), 1)
+    return within, means.T @ means / len(counts)
+
+
+def shrunk(covariance: Array, share: float) -> Array:
+    """`covariance` moved that share of the way to a sphere of the same size."""
+    size = len(covariance)
+    mixed: Array = (1 - share) * covariance + (share * np.trace(covariance) / size + 1e-9) * np.eye(size)
+    return mixed
+
+
+def whitener(covariance: Array) -> Array:
+    """The matrix by which to multiply row vectors so that this covariance becomes the identity."""
+    return np.linalg.inv(np.linalg.cholesky(covariance)).T
+
+
+def discriminant_axes(within: Array, between: Array) -> tuple[Array, Array]:
+    """LDA: axes on which `within` is the identity, best first, and `between`'s variance on each."""
+    white = whitener(within)
+    variances, rotation = np.linalg.eigh(white.T @ between @ white)
+    return white @ rotation[:, ::-1], np.maximum(variances[::-1], 0)

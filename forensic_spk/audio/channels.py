@@ -28,7 +28,7 @@ def choose(channels: list[Recording], selection: Selection) -> Recording:
     name = channels[0].name
     spoken = [one for one in channels if one.voice.net_speech_s >= LEAST_SPEECH_S]
     if not spoken:
-        if not any(one.voice.acoustics.power.max() > 1e-12 for one in channels):
+        if not any(one.acoustics.power.max() > 1e-12 for one in channels):
             raise AudioError(f"{name} is silent. Ask for a new copy, or check the channel.")
         where = " in the selected ranges" if selection.ranges else ""
         raise AudioError(f"{name} holds no speech{where}: only noise, tones or music were found.")
@@ -50,10 +50,10 @@ def choose(channels: list[Recording], selection: Selection) -> Recording:
 
 
 def _same_speech(first: Recording, second: Recording) -> bool:
-    count = min(len(first.voice.acoustics.power), len(second.voice.acoustics.power))
-    levels = np.array([10 * np.log10(r.voice.acoustics.power[:count] + 1e-20) for r in (first, second)])
+    count = min(len(first.acoustics.power), len(second.acoustics.power))
+    levels = np.array([10 * np.log10(r.acoustics.power[:count] + 1e-20) for r in (first, second)])
     either = spans.merged(np.vstack([first.voice.spans, second.voice.spans]))
-    levels = levels[:, spans.contains(either, first.voice.acoustics.times_s[:count])]
+    levels = levels[:, spans.contains(either, first.acoustics.times_s[:count])]
     loud = (levels >= np.quantile(levels, 0.7, axis=1, keepdims=True)).any(axis=0)
     low, high = np.quantile(levels[0, loud] - levels[1, loud], [0.05, 0.95])
     if high - low < 1:

@@ -29,13 +29,15 @@ class Voice:
     """A signal and the spans of speech in it."""
 
     signal: Signal
-    acoustics: Acoustics
     spans: Array
 
     @classmethod
     def find(cls, signal: Signal) -> "Voice":
-        acoustics = analyse(signal)
-        return cls(signal, acoustics, find_speech(acoustics))
+        return cls(signal, find_speech(analyse(signal)))
+
+    @classmethod
+    def of(cls, speech: Speech) -> "Voice":
+        return cls(Signal.of(speech.samples, speech.rate_hz), speech.spans)
 
     @property
     def net_speech_s(self) -> float:
@@ -56,9 +58,9 @@ class Voice:
             return [self]
         return [self.portion(s, s + length_s) for s in np.linspace(0, net_s - length_s, count)]
 
-    def speech(self, rate_hz: int) -> Speech:
+    def speech(self, rate_hz: int, pause_s: float = PAUSE_S) -> Speech:
         """What an extractor gets: long pauses shortened, no DC offset, a standard level."""
-        kept = spans.merged(np.maximum(self.spans + np.array([-PAUSE_S, PAUSE_S]), 0))
+        kept = spans.merged(np.maximum(self.spans + np.array([-pause_s, pause_s]), 0))
         parts = [self.signal.read(start, end) for start, end in kept.tolist()]
         lengths = np.array([len(part) for part in parts]) / self.signal.rate_hz
         shifts = np.cumsum(lengths) - lengths - kept[:, 0]
@@ -78,6 +80,7 @@ class Recording:
     track: int
     channel: int
     voice: Voice
+    acoustics: Acoustics
     clipped_s: float
     file_findings: tuple[Finding, ...]
 
@@ -86,11 +89,11 @@ class Recording:
         voice = self.voice
         clipped = self.clipped_s / self.format.duration_s
         family = quality.codec_family(self.format)
-        return quality.measure(voice.signal, voice.acoustics, voice.spans, family, clipped)
+        return quality.measure(voice.signal, self.acoustics, voice.spans, family, clipped)
 
     @cached_property
     def fingerprint(self) -> Array:
-        return fingerprint(self.voice.acoustics, self.voice.spans)
+        return fingerprint(self.acoustics, self.voice.spans)
 
     @property
     def description(self) -> Description:
@@ -122,7 +125,8 @@ def read_channels(
 def _channel(
     name: str, decoded: Decoded, track: int, channel: int, selection: Selection
 ) -> Recording:
-    voice = Voice.find(decoded.channels[channel - 1])
+    acoustics = analyse(decoded.channels[channel - 1])
+    voice = Voice(decoded.channels[channel - 1], find_speech(acoustics))
     if selection.ranges:
         ranges = spans.merged(selection.ranges)
         if ranges[-1, 0] >= decoded.format.duration_s:
@@ -132,4 +136,4 @@ def _channel(
             )
         voice = voice.within(ranges)
     clipped_s = decoded.clipped_s[channel - 1]
-    return Recording(name, decoded.format, track, channel, voice, clipped_s, (*decoded.findings,))
+    return Recording(name, decoded.format, track, channel, voice, acoustics, clipped_s, (*decoded.findings,))

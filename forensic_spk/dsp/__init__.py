@@ -2,6 +2,7 @@
 
 from forensic_spk.dsp.framing import FrameSettings, deltas, frame_starts, over_frames
 from forensic_spk.dsp.lpc import levinson, lpc_cepstrum
+from forensic_spk.dsp.packing import pack, unpack
 from forensic_spk.dsp.pitch import PitchTracker
 from forensic_spk.dsp.spectra import (
     cosine_basis,
@@ -25,7 +26,9 @@ __all__ = [
     "lpc_cepstrum",
     "mel",
     "over_frames",
+    "pack",
     "power_spectrum",
     "safe_log",
     "triangular_filters",
+    "unpack",
 ]

@@ -36,6 +36,8 @@ class MfccSettings(dsp.FrameSettings):
     """0 stands for 200 Hz under half the sample rate."""
     floor_db: float = 80.0
     """A band counts as no more than this far under its mean."""
+    pitch: bool = False
+    """Append the log of the pitch, which is never normalised, and the voicing."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -65,6 +67,21 @@ class Mfcc(FrameExtractor[MfccSettings]):
     def _dct(self) -> Array:
         s = self.settings
         return dsp.dct_matrix(s.filters, s.coefficients + 1)[:, int(not s.c0) :].copy()
+
+    @cached_property
+    def _tracker(self) -> dsp.PitchTracker:
+        return dsp.PitchTracker(self.rate_hz)
+
+    def extract(self, speech: Speech) -> Array:
+        features = super().extract(speech)
+        if not self.settings.pitch:
+            return features
+        # Pitch frames are longer and share the others' centres. Every second one is enough.
+        tracker, starts = self._tracker, self.settings.starts(speech.samples, speech.spans)[::2]
+        padded = np.pad(speech.samples, (max(tracker.length - self.settings.length, 0) // 2, tracker.length))
+        track = dsp.over_frames(padded, starts, tracker.length, lambda f: tracker.track(tracker.spectrum(f)))
+        pitch_hz, voicing = np.repeat(track, 2, axis=0)[: len(features)].T
+        return np.column_stack([features, np.log(pitch_hz / 150), voicing - voicing.mean()])
 
     def static(self, speech: Speech) -> Array:
         s = self.settings

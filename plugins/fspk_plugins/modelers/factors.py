@@ -43,6 +43,10 @@ class Subspace:
             means.append(np.linalg.solve(precisions, linear[..., None])[..., 0])
         return np.concatenate(means)
 
+    def factor_rows(self, statistics: Sequence[Array]) -> list[Array]:
+        """`factors` as `Corpus.map` needs them: a matrix for each cut."""
+        return list(self.factors(statistics)[:, None])
+
 
 def train_subspace(statistics: Corpus, shape: tuple[int, int], rank: int, passes: int) -> Subspace:
     """EM from a seeded start, with a minimum-divergence step after each pass."""

@@ -121,7 +121,7 @@ def grow(frames: Array, components: int, passes: int = 4) -> Mixture:
     return mixture
 
 
-def _batch_statistics(mixture: Mixture, batch: Sequence[Array]) -> Arrays:
+def _em_statistics(mixture: Mixture, batch: Sequence[Array]) -> Arrays:
     return {"statistics": mixture.statistics(np.concatenate(batch))}
 
 
@@ -131,7 +131,7 @@ def train_background(corpus: Corpus, components: int, passes: int, frames: int) 
     mixture = grow(sample.sample(100 * components + 5000).stack(), components)
     for number in range(passes):
         label = f"Background model, pass {number + 1} of {passes}"
-        mixture = maximise(sample.sum(partial(_batch_statistics, mixture), label)["statistics"])
+        mixture = maximise(sample.sum(partial(_em_statistics, mixture), label)["statistics"])
     return mixture
 
 
@@ -141,6 +141,10 @@ def centred_statistics(mixture: Mixture, frames: Array) -> Array:
     statistics[:, 1:] -= statistics[:, :1] * mixture.means
     statistics[:, 1:] /= np.sqrt(mixture.variances)
     return np.ascontiguousarray(statistics)
+
+
+def batch_statistics(mixture: Mixture, batch: Sequence[Array]) -> list[Array]:
+    return [centred_statistics(mixture, frames) for frames in batch]
 
 
 def map_offsets(statistics: Array, relevance: float) -> Array:

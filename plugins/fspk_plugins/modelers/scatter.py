@@ -11,14 +11,26 @@ def unit(vectors: Array) -> Array:
     return scaled
 
 
+def speaker_means(vectors: Array, speakers: Array) -> tuple[Array, Array]:
+    """The mean vector of each speaker, and for each vector the number of its speaker's."""
+    _, numbers, counts = np.unique(speakers, return_inverse=True, return_counts=True)
+    groups = np.split(np.argsort(numbers, kind="stable"), counts.cumsum()[:-1])
+    sums = np.array([vectors[group].sum(axis=0) for group in groups])
+    return sums / counts[:, None].astype(vectors.dtype), numbers
+
+
+def residuals(vectors: Array, speakers: Array) -> Array:
+    """Each vector less its speaker's mean."""
+    means, numbers = speaker_means(vectors, speakers)
+    left: Array = vectors - means[numbers]
+    return left
+
+
 def scatter(vectors: Array, speakers: Array) -> tuple[Array, Array]:
     """The within-speaker and between-speaker covariances of centred (n, d) vectors."""
-    order = np.argsort(speakers, kind="stable")
-    _, starts, counts = np.unique(speakers[order], return_index=True, return_counts=True)
-    means = np.add.reduceat(vectors[order], starts) / counts[:, None].astype(vectors.dtype)
-    residuals = vectors[order] - np.repeat(means, counts, axis=0)
-    within = residuals.T @ residuals / max(len(vectors) - len(counts), 1)
-    return within, means.T @ means / len(counts)
+    means, numbers = speaker_means(vectors, speakers)
+    left = vectors - means[numbers]
+    return left.T @ left / max(len(vectors) - len(means), 1), means.T @ means / len(means)
 
 
 def shrunk(covariance: Array, share: float) -> Array:

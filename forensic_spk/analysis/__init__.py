@@ -1,0 +1,1 @@
+"""Systems, training, trials, comparison, evaluation, identification and diarization."""

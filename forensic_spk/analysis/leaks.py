@@ -1,0 +1,54 @@
+"""Checks that the population is independent of the system's training and of the case."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from forensic_spk.analysis.matching import Matcher, Side
+from forensic_spk.analysis.parallel import pmap
+from forensic_spk.analysis.results import Examined
+from forensic_spk.analysis.specimens import Pieces
+from forensic_spk.analysis.weighing import Scales
+from forensic_spk.api import Array
+from forensic_spk.audio.fingerprint import Index
+
+
+def trained_on(matcher: Matcher) -> dict[str, str]:
+    """Population speakers whom the system was trained on, each with the reason."""
+    training = matcher.system.spec.training
+    if training is None:
+        return {}
+    names, hashes = {name.casefold() for name in training.speakers}, set(training.recordings)
+    found = {}
+    for member in matcher.population.members:
+        if member.file.sha256[:16] in hashes:
+            found[member.speaker] = "the system was trained on their recordings"
+        elif member.speaker.casefold() in names:
+            found.setdefault(member.speaker, "the system was trained on a speaker of that name")
+    return found
+
+
+def in_the_case(matcher: Matcher, recordings: Sequence[tuple[Examined, Array]]) -> dict[str, str]:
+    """Population speakers who share a name with a suspect, or audio with a case recording."""
+    members = matcher.population.members
+    suspects = {examined.speaker.casefold() for examined, _ in recordings}
+    found = {m.speaker: "a suspect has that name" for m in members if m.speaker.casefold() in suspects}
+    index = Index(matcher.population.fingerprints)
+    copies = pmap(index.copies, [fingerprint for _, fingerprint in recordings], local=True)
+    for (examined, _), numbers in zip(recordings, copies, strict=True):
+        same_file = (m for m in members if m.file.sha256 == examined.sha256)
+        for member in (*same_file, *(members[number] for number in numbers)):
+            found[member.speaker] = f"their audio is also in {examined.name}"
+    return found
+
+
+def resembling(scales: Scales, side: Side, known: Pieces) -> list[str]:
+    """Population speakers for whom the suspect's recording is strong same-speaker evidence.
+
+    The LR must be ten times the number of speakers among whom one could stand out by chance.
+    """
+    log10_lrs = scales.basis.validation.calibration(scales.scorer(side.parts, known).mean(axis=1))
+    names, numbers = np.unique([member.speaker for member in side.members], return_inverse=True)
+    means = np.bincount(numbers, log10_lrs) / np.bincount(numbers)
+    return [str(name) for name in names[means > math.log10(10 * len(names))]]

@@ -1,0 +1,137 @@
+"""The one parallel map: threads on this machine, or the workers of a Dask scheduler."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from functools import cache, partial
+from typing import Any, Protocol, TypeVar
+
+from forensic_spk.errors import FspkError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+class Progress(Protocol):
+    def __call__(self, results: Iterable[T], total: int, label: str) -> Iterable[T]:
+        """Pass `results` through, showing how many of `total` have come."""
+
+
+_progress: ContextVar[Progress | None] = ContextVar("progress", default=None)
+_on_cluster: ContextVar[bool] = ContextVar("on_cluster", default=False)
+_task = threading.local()
+
+
+@contextmanager
+def showing(progress: Progress) -> Iterator[None]:
+    """Report every labelled `pmap` inside to `progress`."""
+    token = _progress.set(progress)
+    try:
+        yield
+    finally:
+        _progress.reset(token)
+
+
+@contextmanager
+def cluster(address: str | None) -> Iterator[None]:
+    """Run every `pmap` inside on the Dask scheduler at `address`, if there is one."""
+    if not address:
+        yield
+        return
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise FspkError("--scheduler needs the cluster extra, which installs Dask.") from error
+    from joblib import parallel_config
+
+    try:
+        client = Client(address)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        raise FspkError(f"Cannot use the Dask scheduler at {address}: {error}") from error
+    with client, parallel_config(backend="dask"), ExitStack() as stack:
+        stack.callback(_on_cluster.reset, _on_cluster.set(True))
+        yield
+
+
+def workers() -> int:
+    chosen = os.environ.get("FSPK_WORKERS", "")
+    if chosen and not (chosen.isdecimal() and int(chosen) > 0):
+        raise FspkError("FSPK_WORKERS must be a whole number above 0.")
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return int(chosen or usable or 1)
+
+
+def pmap(function: Callable[[T], R], items: Sequence[T], label: str = "", *, local: bool = False) -> Iterator[R]:
+    """`function` of each item, in order, with only a few results waiting at any time.
+
+    Each task has one BLAS thread, so that results do not depend on the number of workers. `local`
+    keeps the work off a cluster: it is for exhibits, and for data that exists only in memory.
+    """
+    if getattr(_task, "running", False):
+        yield from map(function, items)
+        return
+    with one_blas_thread():
+        if _on_cluster.get() and not local:
+            results = _on_dask(function, items)
+        else:
+            results = _on_threads(function, items)
+        progress = _progress.get()
+        yield from progress(results, len(items), label) if progress and label else results
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    with _controller().limit(limits=1):
+        yield
+
+
+@cache
+def _controller() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def _run(function: Callable[[T], R], item: T) -> R:
+    _task.running = True
+    try:
+        return function(item)
+    finally:
+        _task.running = False
+
+
+def _on_threads(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+    # The heavy steps are NumPy, FFmpeg and onnxruntime calls, which release the interpreter lock.
+    # The standard pool serves here because joblib takes longer to import than a quick look to run.
+    from collections import deque
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    count = workers()
+    pool = ThreadPoolExecutor(count)
+    waiting: deque[Future[R]] = deque()
+    try:
+        for item in items:
+            waiting.append(pool.submit(_run, function, item))
+            if len(waiting) > 2 * count:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _on_dask(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+    from joblib import Parallel, delayed, effective_n_jobs
+
+    # joblib's Dask backend returns lists only, so rounds of a few tasks a worker bound the memory.
+    step = 8 * max(effective_n_jobs(-1), 1)
+    task = delayed(partial(_run_remote, function))
+    for start in range(0, len(items), step):
+        yield from Parallel(n_jobs=-1)(map(task, items[start : start + step]))
+
+
+def _run_remote(function: Callable[[T], R], item: T) -> R:
+    _controller().limit(limits=1)
+    return _run(function, item)

@@ -1,0 +1,152 @@
+"""Running a comparison: in a case, on its audit trail, or as a quick look at some files."""
+
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from functools import partial
+from pathlib import Path
+
+from forensic_spk.analysis.catalogue import open_system
+from forensic_spk.analysis.comparison import Comparer, open_matcher
+from forensic_spk.analysis.parallel import pmap
+from forensic_spk.analysis.populations import BUILTIN, registered
+from forensic_spk.analysis.results import Examined, Result
+from forensic_spk.analysis.specimens import Specimen
+from forensic_spk.analysis.systems import System
+from forensic_spk.audio.channels import WHOLE, load
+from forensic_spk.audio.facts import Selection
+from forensic_spk.audio.recording import Recording
+from forensic_spk.casework.case import Case
+from forensic_spk.casework.records import Exhibit, Plan, Run
+from forensic_spk.casework.sources import parse_sex
+from forensic_spk.errors import CaseError, SourceError
+from forensic_spk.storage import arrays, files, home
+from forensic_spk.storage.cache import Cache
+
+NO_CHOICES = Plan()
+
+
+def compare(case: Case, choices: Plan = NO_CHOICES, *, reason: str = "", train_data: str | Path | None = None) -> Result:
+    """Compare every evidence with every speaker, and put the result on the audit trail.
+
+    What `choices` leaves empty comes from the case's primary plan. Once the case has LRs, a run
+    with other choices is an additional one, unless a `reason` makes it the primary one.
+    """
+    case.refresh()
+    evidence, references = case.active("evidence"), case.active("reference")
+    if not evidence:
+        raise CaseError("The case has no evidence. Add some with: fspk evidence add FILE")
+    if not references:
+        raise CaseError("The case has no references. Add some with: fspk reference add FILE --speaker NAME")
+    plan = merged(case.plan, choices)
+    if not plan.population:
+        raise CaseError(_no_population())
+    system = _system_for(case, plan, train_data)
+    plan = replace(plan, system=plan.system or system.spec.name)
+    store = Cache(case.folder / "cache")
+    comparer = Comparer(open_matcher(plan, system), plan, store, halves=True)
+    result = comparer.run(*([specimen(case, one) for one in side] for side in (evidence, references)))
+
+    with case.writing():
+        system_file = case.store("data/{}.npz", system.pack())
+        stored, bases = dict(system_file), []
+        for scales in comparer.scales:
+            stored |= (file := case.store("data/{}.npz", arrays.pack(None, scales.stored())))
+            bases.append(replace(scales.basis, file=next(iter(file))))
+        result = replace(result, bases=tuple(bases))
+        stored |= (file := case.store("results/{}.json", files.to_json(result)))
+        before = case.primary_run
+        unchanged = plan == case.plan and (not before or before[1].population_sha256 == result.population.sha256)
+        run = Run(
+            result=next(iter(file)),
+            plan=plan,
+            system_file=next(iter(system_file)),
+            population_sha256=result.population.sha256,
+            primary=unchanged or bool(reason.strip()) or not case.has_lrs(),
+            gave_lrs=any(one.log10_lr is not None for one in result.comparisons),
+            reason=reason.strip(),
+        )
+        case.record("compare", run, stored, result.versions)
+    store.trim()
+    Cache.shared().trim()
+    return result
+
+
+def quick_look(
+    questioned: str | Path,
+    known: Sequence[str | Path],
+    choices: Plan = NO_CHOICES,
+    *,
+    questioned_selection: Selection = WHOLE,
+    known_selection: Selection = WHOLE,
+    sex: str = "",
+    train_data: str | Path | None = None,
+) -> Result:
+    """Compare files with no case. Nothing derived from them is stored."""
+    plan = merged(Plan(population=BUILTIN), choices)
+    jobs = [("Q", Path(questioned), questioned_selection, "")]
+    jobs += [(f"K{n}", Path(path), known_selection, "known") for n, path in enumerate(known, 1)]
+    first, *others = pmap(_loose_specimen, jobs, "Reading recordings", local=True)
+    system = open_system(plan.system or "classic" * (plan.population == BUILTIN), train_data=train_data)
+    plan = replace(plan, system=system.spec.name)
+    result = Comparer(open_matcher(plan, system), plan).run([replace(first, sex=parse_sex(sex))], others)
+    Cache.shared().trim()
+    return result
+
+
+def merged(plan: Plan, choices: Plan) -> Plan:
+    """`plan` with whatever `choices` sets. Another population starts without the old one's filters."""
+    population = choices.population
+    if population.lower() == BUILTIN:
+        population = BUILTIN
+    elif population and not registered(population):
+        if not Path(population).exists():
+            raise SourceError(f"{population} is neither a registered population nor a file. {_ways_on()}")
+        population = str(Path(population).resolve())
+    if population not in ("", plan.population):
+        plan = Plan(system=plan.system, questioned_as=plan.questioned_as, known_as=plan.known_as)
+    choices = replace(choices, population=population)
+    return replace(plan, **{f.name: value for f in fields(Plan) if (value := getattr(choices, f.name))})
+
+
+def load_exhibit(case: Case, exhibit: Exhibit | Examined) -> Recording:
+    path = case.checked(f"exhibits/{exhibit.sha256}")
+    return load(path, exhibit.name, exhibit.selection, case.scratch)
+
+
+def specimen(case: Case, exhibit: Exhibit) -> Specimen:
+    case.checked(exhibit.path)
+    examined = Examined(
+        exhibit.id, exhibit.name, exhibit.sha256, exhibit.speaker, exhibit.selection, exhibit.description, exhibit.state
+    )
+    return Specimen(examined, partial(load_exhibit, case, exhibit), exhibit.sex)
+
+
+def _loose_specimen(job: tuple[str, Path, Selection, str]) -> Specimen:
+    label, path, selection, speaker = job
+    recording = load(path, selection=selection)
+    examined = Examined(label, recording.name, files.file_sha256(path), speaker, selection, recording.description)
+    return Specimen(examined, lambda: recording)
+
+
+def _system_for(case: Case, plan: Plan, train_data: str | Path | None) -> System:
+    """A case keeps its own copy of a system, which no later change of the installed one touches."""
+    if plan.population != BUILTIN and not train_data:
+        for _, run in reversed(case.runs):
+            if run.plan.system == plan.system and run.primary:
+                return System.load(case.checked(run.system_file))
+    return open_system(plan.system or "classic" * (plan.population == BUILTIN), train_data=train_data)
+
+
+def _no_population() -> str:
+    return f"An LR needs a population, and this case has none. {_ways_on()}"
+
+
+def _ways_on() -> str:
+    names = ", ".join(home.names("populations")) or "none yet"
+    return (
+        "The ways on:\n"
+        f"  fspk compare --population NAME      a registered one ({names})\n"
+        "  fspk population add NAME SOURCE     register your own recordings\n"
+        "  fspk population fetch librispeech   download read English speech\n"
+        "  fspk compare --population builtin   an investigative result only"
+    )

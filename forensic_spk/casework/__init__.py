@@ -1,0 +1,1 @@
+"""Cases, their exhibits, and the lists of recordings that make up populations."""

@@ -1,0 +1,78 @@
+"""Arrays that can be computed again, stored under a hash of everything they depend on."""
+
+import os
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from forensic_spk.api import Arrays
+from forensic_spk.errors import FspkError
+from forensic_spk.storage import arrays
+from forensic_spk.storage.home import home
+
+T = TypeVar("T")
+DEFAULT_LIMIT_GB = 20.0
+
+
+@dataclass(frozen=True)
+class Cache:
+    folder: Path
+
+    @classmethod
+    def shared(cls) -> "Cache":
+        """The cache for populations and training data. Nothing of an exhibit goes here."""
+        return cls(home() / "cache")
+
+    def path(self, key: str) -> Path:
+        return self.folder / f"{key}.npz"
+
+    def get(self, key: str, kind: type[T]) -> tuple[T, Arrays] | None:
+        try:
+            os.utime(self.path(key))
+            return arrays.load(self.path(key), kind)
+        except (OSError, FspkError):
+            return None
+
+    def put(self, key: str, header: object, content: Arrays) -> None:
+        arrays.save(self.path(key), header, content, durable=False)
+
+    def fetch(self, key: str, kind: type[T], make: Callable[[], tuple[T, Arrays]]) -> tuple[T, Arrays]:
+        """The stored value, or else `make()`, which is then stored."""
+        if (value := self.get(key, kind)) is None:
+            value = make()
+            # A full or read-only disk costs only time.
+            with suppress(OSError):
+                self.put(key, *value)
+        return value
+
+    def size(self) -> int:
+        return sum(size for _, size, _ in self._files())
+
+    def trim(self) -> None:
+        """Drop the entries longest unused until the rest fit in the limit."""
+        spare = limit_gb() * 1e9
+        for _, size, path in sorted(self._files(), reverse=True):
+            if (spare := spare - size) < 0:
+                Path(path).unlink(missing_ok=True)
+
+    def clear(self) -> None:
+        if self.folder.exists():
+            shutil.rmtree(self.folder)
+
+    def _files(self) -> list[tuple[float, int, str]]:
+        found = []
+        for entry in os.scandir(self.folder) if self.folder.exists() else ():
+            with suppress(FileNotFoundError):
+                if entry.is_file():
+                    found.append((entry.stat().st_mtime, entry.stat().st_size, entry.path))
+        return found
+
+
+def limit_gb() -> float:
+    try:
+        return float(os.environ.get("FSPK_CACHE_GB", DEFAULT_LIMIT_GB))
+    except ValueError as error:
+        raise FspkError("FSPK_CACHE_GB must be a number of gigabytes, such as 20.") from error

@@ -1,0 +1,1 @@
+"""For tests and plugin authors: generated voices and conformance checks."""

@@ -1,0 +1,82 @@
+"""Rebuild what ships trained: classic, the small background models, the built-in population.
+
+    python scripts/build_presets.py SPEECH [classic] [small] [builtin]
+
+SPEECH holds train/recordings.csv and population/studio-only.csv. `builtin` must follow `classic`.
+"""
+
+import sys
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+
+from forensic_spk import dsp
+from forensic_spk.analysis import builtin
+from forensic_spk.analysis.catalogue import open_system
+from forensic_spk.analysis.conditions import Cell
+from forensic_spk.analysis.matching import Matcher
+from forensic_spk.analysis.populations import BUILTIN, Population, survey
+from forensic_spk.analysis.recipes import PRESETS, Recipe, read_recipe
+from forensic_spk.analysis.training import train_recipe
+from forensic_spk.api import Array
+from forensic_spk.audio.recording import REVISION
+from forensic_spk.audio.simulate import Degradation
+from forensic_spk.storage import arrays, files
+
+# Longest and cleanest first: a case takes the first cell that is no cleaner than itself.
+DURATIONS_S = (45.0, 20.0, 12.0, 8.0, 5.0, 3.0)
+CONDITIONS = (
+    Degradation(),
+    *(Degradation(snr_db=snr, high_hz=4000, codec="opus") for snr in (None, 20.0, 10.0)),
+    *(Degradation(snr_db=snr, low_hz=300, high_hz=3400, codec="gsm") for snr in (None, 20.0, 15.0, 10.0, 5.0)),
+)
+SOURCE = "LibriSpeech dev-clean and dev-other"
+
+
+def build(recipe: Recipe, speech: Path) -> None:
+    system = train_recipe(recipe, speech / "train" / "recordings.csv")
+    assert system.spec.training
+    training = replace(system.spec.training, source="LibriSpeech, speechocean762, AN4")
+    system = replace(system, spec=replace(system.spec, training=training))
+    (PRESETS / f"{recipe.name}.npz").write_bytes(system.pack())
+    print(recipe.name, system.sha256)
+
+
+def classic(speech: Path) -> None:
+    build(read_recipe("classic"), speech)
+
+
+def small(speech: Path) -> None:
+    for pair in product(("evector", "hdcc", "lpcc", "mfcc"), ("gmm", "gmm-ubm", "hmm")):
+        build(read_recipe("+".join(pair)), speech)
+
+
+def built_in(speech: Path) -> None:
+    system = open_system("classic")
+    population = survey(speech / "population" / "studio-only.csv", False)
+    matcher, matches = Matcher(population, system), []
+    stored: dict[str, Array] = {}
+    for number, (speech_s, condition) in enumerate(product(DURATIONS_S, CONDITIONS)):
+        side = matcher.side(Cell(speech_s, condition))
+        matches.append(side.match)
+        stored[f"{number}/members"] = np.array([population.members.index(m) for m in side.members], np.int16)
+        for part, vectors in enumerate(side.parts):
+            mean = np.mean(vectors, axis=0)
+            stored |= arrays.prefixed(f"{number}/{part}", {"mean": mean, **dsp.pack(vectors - mean)})
+    content = files.sha256(arrays.pack(None, stored))
+    grid = builtin.Grid(system.sha256, REVISION, tuple(matches), content)
+    builtin.VECTORS.write_bytes(arrays.pack(grid, stored, compress=True))
+    members = tuple(
+        replace(m, file=replace(m.file, listed=replace(m.file.listed, path="", origin="")))
+        for m in population.members
+    )
+    roll = replace(population.roll, name=BUILTIN, source=SOURCE, members=members)
+    builtin.ROLL.write_bytes(arrays.pack(*Population(roll, population.fingerprints).stored(), compress=True))
+
+
+if __name__ == "__main__":
+    steps = {"classic": classic, "small": small, "builtin": built_in}
+    for name in sys.argv[2:] or steps:
+        steps[name](Path(sys.argv[1]))

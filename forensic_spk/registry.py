@@ -64,6 +64,17 @@ class Registry:
     plugins: dict[tuple[Role, str], Plugin]
     failures: list[Failure]
 
+    def all_failures(self) -> list[Failure]:
+        """Those found on loading the hooks, and those that importing others' classes shows."""
+        failures = list(self.failures)
+        for plugin in self.plugins.values():
+            try:
+                if plugin.package != OWN_PACKAGE:
+                    plugin.load()
+            except PluginError as error:
+                failures.append(Failure(plugin.package, plugin.version, str(error)))
+        return failures
+
     def get(self, role: Role, name: str) -> Plugin:
         if plugin := self.plugins.get((role, name.casefold())):
             return plugin
@@ -76,7 +87,9 @@ class Registry:
 def registry() -> Registry:
     """Every installed plugin. Ours come first, so that no other can take a built-in's name."""
     found = Registry({}, [])
-    points = sorted(entry_points(group="fspk"), key=lambda p: (_origin(p)[0] != OWN_PACKAGE, p.name))
+    points = sorted(
+        entry_points(group="fspk"), key=lambda p: (_origin(p)[0] != OWN_PACKAGE, p.name)
+    )
     for point in points:
         package, version = _origin(point)
         try:

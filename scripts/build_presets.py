@@ -30,7 +30,10 @@ DURATIONS_S = (45.0, 20.0, 12.0, 8.0, 5.0, 3.0)
 CONDITIONS = (
     Degradation(),
     *(Degradation(snr_db=snr, high_hz=4000, codec="opus") for snr in (None, 20.0, 10.0)),
-    *(Degradation(snr_db=snr, low_hz=300, high_hz=3400, codec="gsm") for snr in (None, 20.0, 15.0, 10.0, 5.0)),
+    *(
+        Degradation(snr_db=snr, low_hz=300, high_hz=3400, codec="gsm")
+        for snr in (None, 20.0, 15.0, 10.0, 5.0)
+    ),
 )
 SOURCE = "LibriSpeech dev-clean and dev-other"
 
@@ -61,10 +64,14 @@ def built_in(speech: Path) -> None:
     for number, (speech_s, condition) in enumerate(product(DURATIONS_S, CONDITIONS)):
         side = matcher.side(Cell(speech_s, condition))
         matches.append(side.match)
-        stored[f"{number}/members"] = np.array([population.members.index(m) for m in side.members], np.int16)
+        stored[f"{number}/members"] = np.array(
+            [population.members.index(m) for m in side.members], np.int16
+        )
         for part, vectors in enumerate(side.parts):
             mean = np.mean(vectors, axis=0)
-            stored |= arrays.prefixed(f"{number}/{part}", {"mean": mean, **dsp.pack(vectors - mean)})
+            stored |= arrays.prefixed(
+                f"{number}/{part}", {"mean": mean, **dsp.pack(vectors - mean)}
+            )
     content = files.sha256(arrays.pack(None, stored))
     grid = builtin.Grid(system.sha256, REVISION, tuple(matches), content)
     builtin.VECTORS.write_bytes(arrays.pack(grid, stored, compress=True))
@@ -73,7 +80,9 @@ def built_in(speech: Path) -> None:
         for m in population.members
     )
     roll = replace(population.roll, name=BUILTIN, source=SOURCE, members=members)
-    builtin.ROLL.write_bytes(arrays.pack(*Population(roll, population.fingerprints).stored(), compress=True))
+    builtin.ROLL.write_bytes(
+        arrays.pack(*Population(roll, population.fingerprints).stored(), compress=True)
+    )
 
 
 if __name__ == "__main__":

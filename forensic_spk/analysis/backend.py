@@ -42,14 +42,18 @@ class TrialData:
         arrays = {"female": np.array([sex == "F" for sex in sexes.values()])}
         for name, side in (("questioned", questioned), ("known", known)):
             arrays[f"{name}/speakers"] = np.array([speakers[m.speaker] for m in side.members])
-            arrays[f"{name}/sessions"] = np.array([sessions[m.speaker, m.session] for m in side.members])
+            arrays[f"{name}/sessions"] = np.array(
+                [sessions[m.speaker, m.session] for m in side.members]
+            )
         for n, part in enumerate(system.parts):
             if part.gives_vectors:
                 arrays[f"questioned/{n}"] = np.stack(questioned.parts[n])
                 arrays[f"known/{n}"] = np.stack(known.parts[n])
             else:
                 key = files.digest("scores", questioned.key, known.key, n)
-                make = partial(_population_scores, part.modeler, questioned.parts[n], known.parts[n])
+                make = partial(
+                    _population_scores, part.modeler, questioned.parts[n], known.parts[n]
+                )
                 arrays[f"scores/{n}"] = Cache.shared().fetch(key, type(None), make)[1]["scores"]
         return cls(arrays)
 
@@ -71,7 +75,11 @@ class TrialData:
         for n, part in enumerate(system.parts):
             if isinstance(part.modeler, VectorModeler):
                 stage = Stage(part.modeler, self, n, ~held)
-                scores.append(stage.scores(self.arrays[f"questioned/{n}"][rows], self.arrays[f"known/{n}"][columns]))
+                scores.append(
+                    stage.scores(
+                        self.arrays[f"questioned/{n}"][rows], self.arrays[f"known/{n}"][columns]
+                    )
+                )
             else:
                 scores.append(self.arrays[f"scores/{n}"][np.ix_(rows, columns)])
         return rows, columns, np.stack(scores, axis=2).astype(float)
@@ -80,12 +88,19 @@ class TrialData:
 class Stage:
     """One vector part's back end, fitted on the speakers marked in `used`."""
 
-    def __init__(self, modeler: VectorModeler[Any], data: TrialData, part: int, used: Array) -> None:
+    def __init__(
+        self, modeler: VectorModeler[Any], data: TrialData, part: int, used: Array
+    ) -> None:
         kept = [used[speakers] for speakers in data.speakers]
-        sides = [data.arrays[f"{name}/{part}"][k] for name, k in zip(("questioned", "known"), kept, strict=True)]
+        sides = [
+            data.arrays[f"{name}/{part}"][k]
+            for name, k in zip(("questioned", "known"), kept, strict=True)
+        ]
         self.means = [side.mean(axis=0) for side in sides]
         self.cohorts = [side - mean for side, mean in zip(sides, self.means, strict=True)]
-        labels = np.concatenate([speakers[k] for speakers, k in zip(data.speakers, kept, strict=True)])
+        labels = np.concatenate(
+            [speakers[k] for speakers, k in zip(data.speakers, kept, strict=True)]
+        )
         self.modeler = modeler.adapt(np.vstack(self.cohorts), labels)
 
     def scores(self, questioned: Array, known: Array) -> Array:
@@ -98,7 +113,10 @@ class Stage:
         speakers = np.vstack([known - self.means[1], self.cohorts[1]])
         raw = self.modeler.score_vectors(speakers, tests).T
         own = raw[:rows, :columns]
-        both: Array = _standardised(own, raw[:rows, columns:]) + _standardised(own.T, raw[rows:, :columns].T).T
+        both: Array = (
+            _standardised(own, raw[:rows, columns:])
+            + _standardised(own.T, raw[rows:, :columns].T).T
+        )
         return both / 2
 
 
@@ -110,7 +128,12 @@ def _standardised(scores: Array, cohort: Array) -> Array:
     return standardised
 
 
-def raw_scores(modeler: Modeler[Any], speakers: Sequence[Sequence[Array]], tests: Sequence[Array], label: str = "") -> Array:
+def raw_scores(
+    modeler: Modeler[Any],
+    speakers: Sequence[Sequence[Array]],
+    tests: Sequence[Array],
+    label: str = "",
+) -> Array:
     """(tests, speakers) scores, each speaker enrolled from its list of representations."""
 
     def block(start: int) -> Array:
@@ -118,7 +141,9 @@ def raw_scores(modeler: Modeler[Any], speakers: Sequence[Sequence[Array]], tests
         return np.asarray(modeler.score(models, tests))
 
     # Even blocks of a fixed size, so that rounding does not depend on the number of workers.
-    count = 2 * -(-len(speakers) // (2 * SCORING_BLOCK * (256 if isinstance(modeler, VectorModeler) else 2)))
+    count = 2 * -(
+        -len(speakers) // (2 * SCORING_BLOCK * (256 if isinstance(modeler, VectorModeler) else 2))
+    )
     step = -(-len(speakers) // count)
     scores = np.vstack(list(pmap(block, range(0, len(speakers), step), label, local=True))).T
     if not np.isfinite(scores).all():
@@ -126,8 +151,14 @@ def raw_scores(modeler: Modeler[Any], speakers: Sequence[Sequence[Array]], tests
     return scores
 
 
-def _population_scores(modeler: Modeler[Any], questioned: list[Array], known: list[Array]) -> tuple[None, Arrays]:
-    return None, {"scores": raw_scores(modeler, [[one] for one in known], questioned, "Scoring the population")}
+def _population_scores(
+    modeler: Modeler[Any], questioned: list[Array], known: list[Array]
+) -> tuple[None, Arrays]:
+    return None, {
+        "scores": raw_scores(
+            modeler, [[one] for one in known], questioned, "Scoring the population"
+        )
+    }
 
 
 class Scorer:
@@ -136,11 +167,15 @@ class Scorer:
     def __init__(self, system: System, data: TrialData) -> None:
         everyone = np.ones(len(data.female), bool)
         self._parts = [
-            Stage(part.modeler, data, n, everyone) if isinstance(part.modeler, VectorModeler) else part.modeler
+            Stage(part.modeler, data, n, everyone)
+            if isinstance(part.modeler, VectorModeler)
+            else part.modeler
             for n, part in enumerate(system.parts)
         ]
 
-    def __call__(self, questioned: Sequence[Sequence[Array]], known: Sequence[Sequence[Array]]) -> Array:
+    def __call__(
+        self, questioned: Sequence[Sequence[Array]], known: Sequence[Sequence[Array]]
+    ) -> Array:
         """(questioned, known, parts) scores, from each part's representations of the two sides."""
         scores = [
             part.scores(np.stack(tests), np.stack(speakers))

@@ -51,7 +51,10 @@ class BuiltinMatcher(Matcher):
             return None
         speech_s = conditions.grid_duration(quality.net_speech_s)
         cells = (match.cell for match in self.grid.matches)
-        return next((c for c in cells if c.speech_s <= speech_s and _no_cleaner(c.condition, condition)), None)
+        return next(
+            (c for c in cells if c.speech_s <= speech_s and _no_cleaner(c.condition, condition)),
+            None,
+        )
 
     def _prepare(self, cell: Cell) -> Side:
         number = [match.cell for match in self.grid.matches].index(cell)

@@ -17,7 +17,9 @@ def default_system() -> str:
     return "neural" if models.path(models.DEFAULT).is_file() else "classic"
 
 
-def open_system(text: str = "", changes: Sequence[str] = (), train_data: str | Path | None = None) -> System:
+def open_system(
+    text: str = "", changes: Sequence[str] = (), train_data: str | Path | None = None
+) -> System:
     """A system that is ready to score. Only where none is trained does `train_data` train one."""
     text = text.strip() or default_system()
     text = text.lower() if text.lower() in ("classic", "neural") else text

@@ -11,7 +11,12 @@ from forensic_spk.analysis.catalogue import open_system
 from forensic_spk.analysis.conditions import UNTOUCHED, Cell
 from forensic_spk.analysis.matching import Matcher
 from forensic_spk.analysis.parallel import one_blas_thread, pmap
-from forensic_spk.analysis.populations import BUILTIN, LEAST_SPEAKERS, open_population, repeat_speakers
+from forensic_spk.analysis.populations import (
+    BUILTIN,
+    LEAST_SPEAKERS,
+    open_population,
+    repeat_speakers,
+)
 from forensic_spk.analysis.results import (
     Basis,
     Comparison,
@@ -48,7 +53,9 @@ def open_matcher(plan: Plan, system: System) -> Matcher:
 class Comparer:
     """One run. `store` caches what is derived from the recordings; `halves` adds that check."""
 
-    def __init__(self, matcher: Matcher, plan: Plan, store: Cache | None = None, *, halves: bool = False) -> None:
+    def __init__(
+        self, matcher: Matcher, plan: Plan, store: Cache | None = None, *, halves: bool = False
+    ) -> None:
         self.matcher, self.system, self.plan = matcher, matcher.system, plan
         self.store, self.halves = store, halves
         self.limit = builtin.LIMIT if plan.population == BUILTIN else math.inf
@@ -61,25 +68,35 @@ class Comparer:
 
     def run(self, evidence: Sequence[Specimen], references: Sequence[Specimen]) -> Result:
         plan = self.plan
-        evidence = [self._treat(one, plan.questioned_condition, plan.questioned_as, self.halves) for one in evidence]
-        references = [self._treat(one, plan.known_condition, plan.known_as, False) for one in references]
+        evidence = [
+            self._treat(one, plan.questioned_condition, plan.questioned_as, self.halves)
+            for one in evidence
+        ]
+        references = [
+            self._treat(one, plan.known_condition, plan.known_as, False) for one in references
+        ]
         everything = [*evidence, *references]
         self._derive(everything)
-        excluded = leaks.trained_on(self.matcher) | leaks.in_the_case(
-            self.matcher, [(one.examined, self._derived[one.examined.id].fingerprint) for one in everything]
+        excluded = leaks.trained_on(self.system, self.matcher.population) | leaks.in_the_case(
+            self.matcher,
+            [(one.examined, self._derived[one.examined.id].fingerprint) for one in everything],
         )
         self.matcher.excluded = set(excluded)
         index = Index([self._derived[one.examined.id].fingerprint for one in references])
         comparisons = []
         with one_blas_thread():
             for questioned in evidence:
-                copies = [references[n] for n in index.copies(self._derived[questioned.examined.id].fingerprint)]
+                copies = [
+                    references[n]
+                    for n in index.copies(self._derived[questioned.examined.id].fingerprint)
+                ]
                 for speaker in dict.fromkeys(one.examined.speaker for one in references):
                     known = [one for one in references if one.examined.speaker == speaker]
                     comparisons.append(self._compare(questioned, known, copies))
-        spec, members = self.system.spec, [m for m in self.matcher.members if m.speaker not in excluded]
-        trained = spec.training
-        trained_on = f"{len(trained.speakers)} speakers, {trained.hours:g} hours ({trained.source})" if trained else ""
+        spec, members = (
+            self.system.spec,
+            [m for m in self.matcher.members if m.speaker not in excluded],
+        )
         population = self.matcher.population
         return Result(
             system=spec.name,
@@ -88,15 +105,23 @@ class Comparer:
             recordings={one.examined.id: one.examined for one in everything},
             bases=tuple(scales.basis for scales in self.scales),
             plan=plan,
-            system_record=SystemRecord(self.system.sha256, spec.parts, spec.models, trained_on),
+            system_record=SystemRecord(
+                self.system.sha256, spec.parts, spec.models, spec.trained_on
+            ),
             population=PopulationRecord(
-                population.roll.name, population.sha256, dict(repeat_speakers(members)), len(members), excluded
+                population.roll.name,
+                population.sha256,
+                dict(repeat_speakers(members)),
+                len(members),
+                excluded,
             ),
             notes=tuple(self._notes),
             versions=software_versions(),
         )
 
-    def _treat(self, specimen: Specimen, label: str, stated: Sequence[str], halves: bool) -> Specimen:
+    def _treat(
+        self, specimen: Specimen, label: str, stated: Sequence[str], halves: bool
+    ) -> Specimen:
         """Settle the cell that a recording is scored in, or note why it cannot be."""
         examined = specimen.examined
         quality = examined.description.quality
@@ -107,7 +132,9 @@ class Comparer:
             if cell is None or net_speech_s < LEAST_SPEECH_S:
                 return None
             # Two clean recordings would stand out together from a degraded population.
-            steps = conditions.steps_to(replace(reached := self.matcher.reached(cell), reverb_s=0), quality, CASE_SLACK_DB)
+            steps = conditions.steps_to(
+                replace(reached := self.matcher.reached(cell), reverb_s=0), quality, CASE_SLACK_DB
+            )
             return Treatment(cell, UNTOUCHED if reached == wanted else steps)
 
         whole, worse = treatment(quality.net_speech_s), conditions.beyond_matching(quality)
@@ -118,7 +145,9 @@ class Comparer:
             )
         elif worse or whole is None:
             why = worse or f"it has {conditions.in_words(wanted)}; a population of audio can be"
-            self._unusable[examined.id] = f"The population cannot be matched to {examined.name}: {why}."
+            self._unusable[examined.id] = (
+                f"The population cannot be matched to {examined.name}: {why}."
+            )
         else:
             half = treatment(quality.net_speech_s / 2) if halves else None
             examined = replace(examined, treatment=whole, half_treatment=half)
@@ -129,7 +158,9 @@ class Comparer:
         is_neural = self.system.parts[0].gives_vectors and spec.parts[0].name == "onnx+cosine"
         guard = self.system if is_neural or spec.name == "classic" else open_system("classic")
         task = partial(derive, self.system, guard, self.store)
-        for one, derived in zip(specimens, pmap(task, specimens, "Analysing recordings", local=True), strict=True):
+        for one, derived in zip(
+            specimens, pmap(task, specimens, "Analysing recordings", local=True), strict=True
+        ):
             self._derived[one.examined.id] = derived
             if derived.several_voices:
                 self._unusable[one.examined.id] = (
@@ -137,21 +168,38 @@ class Comparer:
                     "proposes turns), or listen and state --one-voice."
                 )
             elif one.examined.treatment and not derived.pieces[0]:
-                self._unusable[one.examined.id] = f"{one.examined.name} has too little clear speech."
+                self._unusable[one.examined.id] = (
+                    f"{one.examined.name} has too little clear speech."
+                )
 
-    def _compare(self, questioned: Specimen, known: Sequence[Specimen], copies: Sequence[Specimen]) -> Comparison:
+    def _compare(
+        self, questioned: Specimen, known: Sequence[Specimen], copies: Sequence[Specimen]
+    ) -> Comparison:
         examined = questioned.examined
         sex = questioned.sex or sex_from_pitch(examined.description.quality.pitch_hz)
-        pairings = [Pairing(r.examined.id, r.examined.name, left_out=self._unusable.get(r.examined.id, "")) for r in known]
+        pairings = [
+            Pairing(r.examined.id, r.examined.name, left_out=self._unusable.get(r.examined.id, ""))
+            for r in known
+        ]
         blank = Comparison(
-            examined.id, examined.name, known[0].examined.speaker, sex, not questioned.sex, references=tuple(pairings)
+            examined.id,
+            examined.name,
+            known[0].examined.speaker,
+            sex,
+            not questioned.sex,
+            references=tuple(pairings),
         )
         for reference in known:
-            if reference.examined.sha256 == examined.sha256 or any(reference is one for one in copies):
+            if reference.examined.sha256 == examined.sha256 or any(
+                reference is one for one in copies
+            ):
                 reason = f"{examined.name} and {reference.examined.name} are the same recording, in whole or in part."
                 return replace(blank, withheld=reason)
         # A reference with a second voice needs the examiner; one that is merely short is left out.
-        for one in (examined.id, *(r.examined.id for r in known if self._derived[r.examined.id].several_voices)):
+        for one in (
+            examined.id,
+            *(r.examined.id for r in known if self._derived[r.examined.id].several_voices),
+        ):
             if one in self._unusable:
                 return replace(blank, withheld=self._unusable[one])
         assert examined.treatment
@@ -160,10 +208,15 @@ class Comparer:
         if whole.withheld or not examined.half_treatment:
             return whole
         cell = examined.half_treatment.cell
-        halves = [self._weigh(blank, cell, half, known).log10_lr if half[0] else None for half in derived.halves]
+        halves = [
+            self._weigh(blank, cell, half, known).log10_lr if half[0] else None
+            for half in derived.halves
+        ]
         return replace(whole, log10_halves=tuple(halves))
 
-    def _weigh(self, blank: Comparison, cell: Cell, pieces: Pieces, known: Sequence[Specimen]) -> Comparison:
+    def _weigh(
+        self, blank: Comparison, cell: Cell, pieces: Pieces, known: Sequence[Specimen]
+    ) -> Comparison:
         pairings, weighed, failed = [], [], None
         for pairing, reference in zip(blank.references, known, strict=True):
             if not pairing.left_out:
@@ -184,8 +237,12 @@ class Comparer:
         if weighed:
             return conclude(comparison, weighed, self.limit)
         if failed:
-            comparison = replace(comparison, validation=failed.basis.validation, basis=failed.number)
-        return replace(comparison, withheld=" ".join(dict.fromkeys(one.left_out for one in pairings)))
+            comparison = replace(
+                comparison, validation=failed.basis.validation, basis=failed.number
+            )
+        return replace(
+            comparison, withheld=" ".join(dict.fromkeys(one.left_out for one in pairings))
+        )
 
     def _screen(self, reference: Specimen, scales: Scales) -> None:
         examined = reference.examined
@@ -207,7 +264,9 @@ class Comparer:
 
     def _validate(self, questioned: Cell, known: Cell, sex: str) -> Scales | str:
         matcher = self.matcher
-        count = repeat_speakers(m for m in matcher.members if m.speaker not in matcher.excluded)[sex]
+        count = repeat_speakers(m for m in matcher.members if m.speaker not in matcher.excluded)[
+            sex
+        ]
         if count >= LEAST_SPEAKERS:
             sides = matcher.side(questioned), matcher.side(known)
             count = 0

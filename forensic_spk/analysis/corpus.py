@@ -86,5 +86,7 @@ def _draw(share: float, job: tuple[tuple[Path, ...], Path]) -> None:
     drawn = []
     for path in job[0]:
         rows = arrays.load(path, type(None))[1]["rows"]
-        drawn.append(rows[np.linspace(0, len(rows) - 1, max(round(share * len(rows)), 1)).astype(int)])
+        drawn.append(
+            rows[np.linspace(0, len(rows) - 1, max(round(share * len(rows)), 1)).astype(int)]
+        )
     write_batch(job[1], drawn)

@@ -60,9 +60,15 @@ def embed(system: System, voice: Voice) -> Windows:
             features = [extract(part.extractor, piece.speech(rate_hz)) for piece in pieces]
         return part.modeler.represent(features)
 
-    chunks = np.array_split(np.arange(count), math.ceil(count / (CHUNK_WINDOWS if kind == "frames" else 10)))
-    vectors = np.array([v for own in pmap(chunk, chunks, "Following voices", local=True) for v in own])
-    return Windows(vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-12), ONE_VOICE[kind])
+    chunks = np.array_split(
+        np.arange(count), math.ceil(count / (CHUNK_WINDOWS if kind == "frames" else 10))
+    )
+    vectors = np.array(
+        [v for own in pmap(chunk, chunks, "Following voices", local=True) for v in own]
+    )
+    return Windows(
+        vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-12), ONE_VOICE[kind]
+    )
 
 
 def holds_several_voices(system: System, voice: Voice) -> bool:
@@ -93,7 +99,10 @@ def likeness(first: Array, second: Array) -> float:
     It is near 1 for one speaker however short or noisy the windows are.
     """
     sums = [group.sum(axis=0) for group in (first, second)]
-    within = [(s @ s - len(g)) / (len(g) * (len(g) - 1)) for s, g in zip(sums, (first, second), strict=True)]
+    within = [
+        (s @ s - len(g)) / (len(g) * (len(g) - 1))
+        for s, g in zip(sums, (first, second), strict=True)
+    ]
     if min(within) <= 0:
         return 1.0
     return float(sums[0] @ sums[1] / (len(first) * len(second)) / math.sqrt(within[0] * within[1]))
@@ -136,7 +145,9 @@ def _group(windows: Windows, speakers: int | None) -> list[Array]:
     # An early split may have cut through one speaker.
     while len(groups) > (speakers or 1):
         pairs = combinations(range(len(groups)), 2)
-        value, i, j = max((likeness(vectors[groups[i]], vectors[groups[j]]), i, j) for i, j in pairs)
+        value, i, j = max(
+            (likeness(vectors[groups[i]], vectors[groups[j]]), i, j) for i, j in pairs
+        )
         if speakers is None and value < windows.threshold:
             break
         groups[i] = np.union1d(groups[i], groups.pop(j))
@@ -165,7 +176,9 @@ def viterbi(scores: Array, switch_cost: float) -> Array:
     for row in scores.tolist():
         floor = max(totals) - switch_cost
         history.append(totals)
-        totals = [(total if total > floor else floor) + s for total, s in zip(totals, row, strict=True)]
+        totals = [
+            (total if total > floor else floor) + s for total, s in zip(totals, row, strict=True)
+        ]
     label, labels = totals.index(max(totals)), []
     for totals in reversed(history):
         labels.append(label)
@@ -185,7 +198,9 @@ def _place_changes(voice: Voice, affinities: Array, steps: Array) -> Array:
         for speaker in np.unique(steps):
             own = cepstra[steps[step_of] == speaker]
             mean = own.mean(axis=0)
-            root = np.linalg.cholesky(((own - mean).T @ (own - mean) + 100 * overall) / (len(own) + 100))
+            root = np.linalg.cholesky(
+                ((own - mean).T @ (own - mean) + 100 * overall) / (len(own) + 100)
+            )
             white = (cepstra - mean) @ np.linalg.inv(root).T.astype(np.float32)
             density = -0.5 * np.einsum("ij,ij->i", white, white) - np.log(np.diag(root)).sum()
             scores[:, speaker] = np.bincount(step_of, density, len(steps))
@@ -199,15 +214,22 @@ def _cepstra(voice: Voice) -> Array:
     settings = dsp.FrameSettings(rate_hz=voice.signal.rate_hz)
     size = dsp.fft_size(settings.length)
     bins = dsp.mel(np.fft.rfftfreq(size, 1 / settings.rate_hz))
-    filters, dct = dsp.triangular_filters(bins, bins[2], bins[-4], 32), dsp.dct_matrix(32, 21)[:, 1:]
+    filters, dct = (
+        dsp.triangular_filters(bins, bins[2], bins[-4], 32),
+        dsp.dct_matrix(32, 21)[:, 1:],
+    )
     blocks = []
     for start_s in np.arange(0, voice.net_speech_s - 0.01, 60):
         piece = voice.portion(start_s, start_s + 60)
         speech = piece.speech(settings.rate_hz)
         block = settings.transform(
-            speech.samples, speech.spans, lambda f: dsp.safe_log(dsp.power_spectrum(f, size) @ filters) @ dct
+            speech.samples,
+            speech.spans,
+            lambda f: dsp.safe_log(dsp.power_spectrum(f, size) @ filters) @ dct,
         )
-        blocks.append(block[np.linspace(0, len(block) - 1, math.ceil(100 * piece.net_speech_s)).astype(int)])
+        blocks.append(
+            block[np.linspace(0, len(block) - 1, math.ceil(100 * piece.net_speech_s)).astype(int)]
+        )
     return np.concatenate(blocks)
 
 

@@ -16,7 +16,11 @@ def export(case: Case, output: str | Path, *, population_audio: bool = False) ->
     output = Path(output)
     with tempfile.TemporaryDirectory() as folder:
         write_bundle(case, output, _population(case, Path(folder)) if population_audio else {})
-    details = {"name": output.name, "sha256": files.file_sha256(output), "population_audio": population_audio}
+    details = {
+        "name": output.name,
+        "sha256": files.file_sha256(output),
+        "population_audio": population_audio,
+    }
     with case.writing():
         case.record("export", details)
 
@@ -29,7 +33,9 @@ def _population(case: Case, folder: Path) -> dict[str, Path]:
     if population.sha256 != case.primary_run[1].population_sha256:
         raise CaseError(f"The population {population.roll.name} has changed since the comparison.")
     columns = sorted({name for member in population.members for name in member.file.listed.columns})
-    rows: list[list[object]] = [["path", "speaker", "session", "sex", "channel", "start_s", "end_s", *columns]]
+    rows: list[list[object]] = [
+        ["path", "speaker", "session", "sex", "channel", "start_s", "end_s", *columns]
+    ]
     found = {}
     for member in population.members:
         listed, selection = member.file.listed, member.file.listed.selection

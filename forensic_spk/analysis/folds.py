@@ -18,6 +18,7 @@ from forensic_spk.errors import SourceError
 from forensic_spk.lr import calibration
 
 FOLDS = 8
+TOO_FEW = "There are too few speakers with two sessions to validate on."
 MOST_DIFFERENT = 200_000
 """Beyond this many different-speaker trials, a seeded sample of them is used."""
 
@@ -62,9 +63,18 @@ def cross_validate(
     `score(held, wanted)` gives the scores of the trials numbered in `wanted`, from stages that are
     fitted without the speakers marked in `held`.
     """
+    if len(np.unique(folds[trials.first[trials.same]])) < FOLDS or trials.same.all():
+        raise SourceError(TOO_FEW)
     first, second, same = folds[trials.first], folds[trials.second], trials.same
     pairs = list(combinations(range(FOLDS), 2))
-    groups = sorted({tuple(sorted((i, j, k, i ^ j ^ k))) for i, j in pairs for k in range(FOLDS) if k not in (i, j)})
+    groups = sorted(
+        {
+            tuple(sorted((i, j, k, i ^ j ^ k)))
+            for i, j in pairs
+            for k in range(FOLDS)
+            if k not in (i, j)
+        }
+    )
     # A trial within one fold goes with that fold's neighbour.
     partner = np.where(first == second, first ^ 1, second)
     pair_of = np.minimum(first, partner) * FOLDS + np.maximum(first, partner)
@@ -85,7 +95,7 @@ def cross_validate(
         apart = ~inside[first[numbers]] & ~inside[second[numbers]]
         labels = same[numbers[apart]]
         if labels.all() or not labels.any():
-            raise SourceError("There are too few speakers with two sessions to validate on.")
+            raise SourceError(TOO_FEW)
         return wanted, scores, calibration.fit(training[apart], labels)(scores)
 
     results = list(pmap(outer, pairs, "Validating", local=True))

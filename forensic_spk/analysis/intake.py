@@ -26,14 +26,25 @@ class Intake:
 
 
 def add_evidence(
-    case: Case, paths: Sequence[str | Path], selection: Selection = WHOLE, *, sex: str = "", custody: str = ""
+    case: Case,
+    paths: Sequence[str | Path],
+    selection: Selection = WHOLE,
+    *,
+    sex: str = "",
+    custody: str = "",
 ) -> Intake:
     """Add questioned recordings, from files or folders. A bad file does not stop the rest."""
     return _add(case, "evidence", "", paths, selection, parse_sex(sex), custody)
 
 
 def add_references(
-    case: Case, speaker: str, paths: Sequence[str | Path], selection: Selection = WHOLE, *, sex: str = "", custody: str = ""
+    case: Case,
+    speaker: str,
+    paths: Sequence[str | Path],
+    selection: Selection = WHOLE,
+    *,
+    sex: str = "",
+    custody: str = "",
 ) -> Intake:
     """Add recordings of a known speaker, as `add_evidence` does."""
     if not (speaker := " ".join(speaker.split())):
@@ -41,13 +52,22 @@ def add_references(
     return _add(case, "reference", speaker, paths, selection, parse_sex(sex), custody)
 
 
-def select(case: Case, name: str, selection: Selection, reason: str, *, sex: str | None = None) -> Exhibit:
+def select(
+    case: Case, name: str, selection: Selection, reason: str, *, sex: str | None = None
+) -> Exhibit:
     """Change which audio of an exhibit is analysed. Results on the old selection are superseded."""
     exhibit = _changeable(case, name, reason)
-    description = load(case.checked(exhibit.path), exhibit.name, selection, case.scratch).description
+    description = load(
+        case.checked(exhibit.path), exhibit.name, selection, case.scratch
+    ).description
     sex = exhibit.sex if sex is None else parse_sex(sex)
     with case.writing():
-        changed = replace(_changeable(case, exhibit.id, reason), selection=selection, description=description, sex=sex)
+        changed = replace(
+            _changeable(case, exhibit.id, reason),
+            selection=selection,
+            description=description,
+            sex=sex,
+        )
         return _record(case, "exhibit.select", changed, reason, {})
 
 
@@ -82,7 +102,9 @@ def _changeable(case: Case, name: str, reason: str) -> Exhibit:
     return exhibit
 
 
-def _record(case: Case, action: str, exhibit: Exhibit, reason: str, stored: dict[str, str]) -> Exhibit:
+def _record(
+    case: Case, action: str, exhibit: Exhibit, reason: str, stored: dict[str, str]
+) -> Exhibit:
     exhibit = replace(exhibit, state=len(case.chain.entries) + 1)
     case.record(action, ExhibitChange(exhibit, reason.strip()), stored, software_versions())
     return exhibit
@@ -100,7 +122,13 @@ def _examine(case: Case, selection: Selection, path: Path) -> tuple[str, Descrip
 
 
 def _add(
-    case: Case, role: Role, speaker: str, paths: Sequence[str | Path], selection: Selection, sex: str, custody: str
+    case: Case,
+    role: Role,
+    speaker: str,
+    paths: Sequence[str | Path],
+    selection: Selection,
+    sex: str,
+    custody: str,
 ) -> Intake:
     intake, found = Intake(), expand(paths)
     examined = pmap(partial(_examine, case, selection), found, "Adding recordings", local=True)
@@ -111,26 +139,46 @@ def _add(
         sha256, description = outcome
         with case.writing():
             own = [one for one in case.exhibits.values() if one.role == role]
-            spelling = next((e.speaker for e in own if e.speaker.casefold() == speaker.casefold()), speaker)
-            exhibit = Exhibit(
-                f"{role[0].upper()}{len(own) + 1}", role, display_name(path), sha256, path.stat().st_size,
-                spelling, sex, selection, description, state=0,
+            spelling = next(
+                (e.speaker for e in own if e.speaker.casefold() == speaker.casefold()), speaker
             )
-            twin = next((one for one in own if one.sha256 == sha256 and _same_audio(one, exhibit)), None)
+            exhibit = Exhibit(
+                f"{role[0].upper()}{len(own) + 1}",
+                role,
+                display_name(path),
+                sha256,
+                path.stat().st_size,
+                spelling,
+                sex,
+                selection,
+                description,
+                state=0,
+            )
+            twin = next(
+                (one for one in own if one.sha256 == sha256 and _same_audio(one, exhibit)), None
+            )
             if twin is None:
                 _copy_in(case, path, exhibit)
-                intake.added.append(_record(case, "exhibit.add", exhibit, "", {exhibit.path: sha256}))
+                intake.added.append(
+                    _record(case, "exhibit.add", exhibit, "", {exhibit.path: sha256})
+                )
                 if custody:
                     case.record("custody", Note(custody, exhibit.id))
             elif twin.speaker == exhibit.speaker:
-                intake.duplicates.append(f"{exhibit.name} is already in the case as {twin.id} ({twin.name}).")
+                intake.duplicates.append(
+                    f"{exhibit.name} is already in the case as {twin.id} ({twin.name})."
+                )
             else:
-                intake.refused.append(f"{exhibit.name} is already {twin.id}, a reference of {twin.speaker}.")
+                intake.refused.append(
+                    f"{exhibit.name} is already {twin.id}, a reference of {twin.speaker}."
+                )
     return intake
 
 
 def _same_audio(old: Exhibit, new: Exhibit) -> bool:
-    first, second = ((e.description.track, e.description.channel, e.selection.ranges) for e in (old, new))
+    first, second = (
+        (e.description.track, e.description.channel, e.selection.ranges) for e in (old, new)
+    )
     return first == second and not old.withdrawn
 
 

@@ -7,21 +7,23 @@ import numpy as np
 
 from forensic_spk.analysis.matching import Matcher, Side
 from forensic_spk.analysis.parallel import pmap
+from forensic_spk.analysis.populations import Population
 from forensic_spk.analysis.results import Examined
 from forensic_spk.analysis.specimens import Pieces
+from forensic_spk.analysis.systems import System
 from forensic_spk.analysis.weighing import Scales
 from forensic_spk.api import Array
 from forensic_spk.audio.fingerprint import Index
 
 
-def trained_on(matcher: Matcher) -> dict[str, str]:
+def trained_on(system: System, population: Population) -> dict[str, str]:
     """Population speakers whom the system was trained on, each with the reason."""
-    training = matcher.system.spec.training
+    training = system.spec.training
     if training is None:
         return {}
     names, hashes = {name.casefold() for name in training.speakers}, set(training.recordings)
     found = {}
-    for member in matcher.population.members:
+    for member in population.members:
         if member.file.sha256[:16] in hashes:
             found[member.speaker] = "the system was trained on their recordings"
         elif member.speaker.casefold() in names:
@@ -33,7 +35,9 @@ def in_the_case(matcher: Matcher, recordings: Sequence[tuple[Examined, Array]]) 
     """Population speakers who share a name with a suspect, or audio with a case recording."""
     members = matcher.population.members
     suspects = {examined.speaker.casefold() for examined, _ in recordings}
-    found = {m.speaker: "a suspect has that name" for m in members if m.speaker.casefold() in suspects}
+    found = {
+        m.speaker: "a suspect has that name" for m in members if m.speaker.casefold() in suspects
+    }
     index = Index(matcher.population.fingerprints)
     copies = pmap(index.copies, [fingerprint for _, fingerprint in recordings], local=True)
     for (examined, _), numbers in zip(recordings, copies, strict=True):

@@ -2,26 +2,21 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from functools import partial
 
 import numpy as np
 
 from forensic_spk.analysis import conditions
 from forensic_spk.analysis.conditions import UNTOUCHED, Cell
-from forensic_spk.analysis.parallel import pmap
-from forensic_spk.analysis.populations import Member, Population
+from forensic_spk.analysis.cuts import Cut, represent
+from forensic_spk.analysis.populations import Member, Population, filtered
 from forensic_spk.analysis.systems import System
-from forensic_spk.api import Array, Arrays
+from forensic_spk.api import Array
 from forensic_spk.audio.facts import Quality
-from forensic_spk.audio.recording import Voice
-from forensic_spk.audio.signal import Signal
-from forensic_spk.audio.simulate import Degradation, degrade
-from forensic_spk.casework.sources import matching
+from forensic_spk.audio.simulate import Degradation
 from forensic_spk.storage import files
-from forensic_spk.storage.cache import Cache
 
-LEAST_SPEECH_S = 2.0
 SHORT = 0.75
 """A recording with less than this share of a cell's speech counts as shorter."""
 
@@ -53,7 +48,7 @@ class Matcher:
 
     def __init__(self, population: Population, system: System, where: Sequence[str] = ()) -> None:
         self.population, self.system = population, system
-        self.members = self._filtered(population.members, where)
+        self.members = filtered(population.members, where)
         self.excluded: set[str] = set()
         self._sides: dict[tuple[Cell, frozenset[str]], Side] = {}
 
@@ -86,72 +81,54 @@ class Matcher:
         return self._sides[key]
 
     def _prepare(self, cell: Cell) -> Side:
-        chosen = [min(own, key=partial(_misfit, cell)) for own in self._sessions(cell.label, self.excluded)]
-        jobs = [(member, conditions.steps_to(cell.condition, member.quality)) for member in chosen]
-        keys = [files.digest(m.file.key, steps, cell.speech_s, self.system.sha256) for m, steps in jobs]
-        label = f"Population: {cell.speech_s:g} s, {cell.label or conditions.in_words(cell.condition)}"
-        task = partial(_represent, self.system, cell.speech_s)
-        stored = list(pmap(task, list(zip(keys, jobs, strict=True)), label))
-        kept = [index for index, arrays in enumerate(stored) if arrays]
-        simulated = sum(jobs[index][1] != UNTOUCHED for index in kept)
+        chosen = [
+            min(own, key=partial(_misfit, cell))
+            for own in self._sessions(cell.label, self.excluded)
+        ]
+        cuts = [
+            Cut(m.file, cell.speech_s, steps=conditions.steps_to(cell.condition, m.quality))
+            for m in chosen
+        ]
+        label = (
+            f"Population: {cell.speech_s:g} s, {cell.label or conditions.in_words(cell.condition)}"
+        )
+        kept, parts = represent(self.system, cuts, label)
+        simulated = sum(cuts[index].steps != UNTOUCHED for index in kept)
         target = self.reached(cell)
-        counts = Counter(words for i in kept for words in _differences(chosen[i].quality, target, cell))
-        counts["left out, because too little speech remained"] = len(jobs) - len(kept)
+        counts = Counter(
+            words for i in kept for words in _differences(chosen[i].quality, target, cell)
+        )
+        counts["left out, because too little speech remained"] = len(cuts) - len(kept)
         differences = tuple(
-            f"{count} of {len(jobs)} population recordings are {words}"
+            f"{count} of {len(cuts)} population recordings are {words}"
             for words, count in counts.items()
             if count
         )
         return Side(
             Match(cell, len(kept) - simulated, simulated, differences),
             [chosen[index] for index in kept],
-            [[stored[index][str(part)] for index in kept] for part in range(len(self.system.parts))],
-            files.digest(keys, [(m.speaker, m.session, m.sex) for m in chosen]),
+            parts,
+            files.digest(
+                [cut.key(self.system) for cut in cuts],
+                [(m.speaker, m.session, m.sex) for m in chosen],
+            ),
         )
 
     def _sessions(self, label: str, excluded: set[str]) -> list[list[Member]]:
         sessions: dict[tuple[str, str], list[Member]] = {}
-        for member in self._filtered(self.members, [f"condition={label}"] * bool(label)):
+        for member in filtered(self.members, [f"condition={label}"] * bool(label)):
             if member.speaker not in excluded:
                 sessions.setdefault((member.speaker, member.session), []).append(member)
         # Sorted, so that the order of a CSV's rows cannot move an LR.
         return [sorted(own, key=lambda m: m.file.sha256) for _, own in sorted(sessions.items())]
 
-    @staticmethod
-    def _filtered(members: Sequence[Member], where: Sequence[str]) -> list[Member]:
-        if not where:
-            return list(members)
-        listed = [replace(member.file.listed, sex=member.sex) for member in members]
-        return [members[index] for index in matching(listed, where)]
-
-
-def degraded(voice: Voice, steps: Degradation, seed: str) -> Voice:
-    """`voice` after `steps`, with its speech found afresh as it would be in an exhibit."""
-    if steps == UNTOUCHED:
-        return voice
-    speech = voice.speech(voice.signal.rate_hz, pause_s=0.3)
-    rng = np.random.default_rng(int(seed[:16], 16))
-    return Voice.find(Signal.of(*degrade(speech.samples, speech.rate_hz, steps, rng)))
-
-
-def _represent(system: System, speech_s: float, job: tuple[str, tuple[Member, Degradation]]) -> Arrays:
-    key, (member, steps) = job
-
-    def make() -> tuple[None, Arrays]:
-        # Noise hides some speech, so more than is needed goes in.
-        voice = member.file.voice().portion(0, 1.3 * speech_s + 1)
-        voice = degraded(voice, steps, member.file.sha256).portion(0, speech_s)
-        if voice.net_speech_s < LEAST_SPEECH_S:
-            return None, {}
-        return None, {str(n): own[0] for n, own in enumerate(system.represent([voice]))}
-
-    return Cache.shared().fetch(key, type(None), make)[1]
-
 
 def _differences(quality: Quality, target: Degradation, cell: Cell) -> list[str]:
     found = [f"{words} than the case's" for words in conditions.shortfalls(quality, target)]
     found = [words.replace("clipped than the case's", "clipped") for words in found]
-    return found + [f"well under {cell.speech_s:g} s long"] * (quality.net_speech_s < SHORT * cell.speech_s)
+    return found + [f"well under {cell.speech_s:g} s long"] * (
+        quality.net_speech_s < SHORT * cell.speech_s
+    )
 
 
 def _misfit(cell: Cell, member: Member) -> tuple[int, int, float]:
@@ -165,7 +142,9 @@ def _misfit(cell: Cell, member: Member) -> tuple[int, int, float]:
 def _typical(qualities: Sequence[Quality]) -> Quality:
     """The median of each measure."""
     middle = len(qualities) // 2
-    medians = {f.name: sorted(getattr(q, f.name) for q in qualities)[middle] for f in fields(Quality)}
+    medians = {
+        f.name: sorted(getattr(q, f.name) for q in qualities)[middle] for f in fields(Quality)
+    }
     return Quality(**medians)
 
 

@@ -50,7 +50,9 @@ def read(name: str) -> tuple[Array, str]:
     """The file's bytes and hash."""
     if not path(name).is_file():
         pull = "Get it with: fspk model pull. Offline, use" if name in PINNED else "Use"
-        raise FspkError(f"The model {name} is not installed. {pull}: fspk model add PATH --name {name}")
+        raise FspkError(
+            f"The model {name} is not installed. {pull}: fspk model add PATH --name {name}"
+        )
     content = path(name).read_bytes()
     return np.frombuffer(content, np.uint8), files.sha256(content)
 
@@ -88,7 +90,11 @@ def pull(name: str = DEFAULT) -> Installed:
     with tempfile.TemporaryDirectory() as folder:
         try:
             fetched = hf_hub_download(
-                pin.repository, pin.file, revision=pin.revision, cache_dir=folder, etag_timeout=30,
+                pin.repository,
+                pin.file,
+                revision=pin.revision,
+                cache_dir=folder,
+                etag_timeout=30,
                 endpoint=os.environ.get("HF_ENDPOINT"),
             )
         except Exception as error:  # the hub client passes on its HTTP library's errors too

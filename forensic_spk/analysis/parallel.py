@@ -63,7 +63,9 @@ def workers() -> int:
     return int(chosen or usable or 1)
 
 
-def pmap(function: Callable[[T], R], items: Sequence[T], label: str = "", *, local: bool = False) -> Iterator[R]:
+def pmap(
+    function: Callable[[T], R], items: Sequence[T], label: str = "", *, local: bool = False
+) -> Iterator[R]:
     """`function` of each item, in order, with only a few results waiting at any time.
 
     Each task has one BLAS thread, so that results do not depend on the number of workers. `local`

@@ -15,7 +15,7 @@ from forensic_spk.audio.facts import Quality
 from forensic_spk.audio.fingerprint import Index
 from forensic_spk.audio.quality import sex_from_pitch
 from forensic_spk.audio.recording import REVISION, Recording, Voice
-from forensic_spk.casework.sources import Listed, read_source
+from forensic_spk.casework.sources import Listed, matching, read_source
 from forensic_spk.errors import AudioError, SourceError
 from forensic_spk.storage import arrays, files, home
 from forensic_spk.storage.cache import Cache
@@ -66,7 +66,10 @@ class File:
                 self.unchanged()
             voice = (recording or self.load()).voice.portion(0, EXCERPT_S)
             speech = voice.speech(voice.signal.rate_hz, pause_s=0.3)
-            return speech.rate_hz, {"samples": speech.samples.astype(np.float16), "spans": speech.spans}
+            return speech.rate_hz, {
+                "samples": speech.samples.astype(np.float16),
+                "spans": speech.spans,
+            }
 
         rate_hz, stored = Cache.shared().fetch(files.digest("excerpt", self.key), int, make)
         return Speech(stored["samples"].astype(np.float32), rate_hz, stored["spans"])
@@ -99,6 +102,19 @@ class Roll:
 
 
 @dataclass(frozen=True)
+class Overview:
+    name: str
+    source: str
+    speakers: int
+    sessions: int
+    recordings: int
+    with_two_sessions: dict[str, int]
+    columns: dict[str, list[str]]
+    """What `--where` can choose by, with the first values of each."""
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Population:
     roll: Roll
     fingerprints: list[Array]
@@ -112,9 +128,30 @@ class Population:
         """A hash of its audio and labels, wherever the files lie."""
         return files.digest(
             [
-                (m.file.sha256, m.file.listed.selection, m.speaker, m.session, m.sex, m.file.listed.columns)
+                (
+                    m.file.sha256,
+                    m.file.listed.selection,
+                    m.speaker,
+                    m.session,
+                    m.sex,
+                    m.file.listed.columns,
+                )
                 for m in self.members
             ]
+        )
+
+    def overview(self) -> Overview:
+        members, repeats = self.members, repeat_speakers(self.members)
+        names = sorted({name for member in members for name in member.file.listed.columns})
+        return Overview(
+            name=self.roll.name,
+            source=self.roll.source,
+            speakers=len({member.speaker for member in members}),
+            sessions=len({(member.speaker, member.session) for member in members}),
+            recordings=len(members),
+            with_two_sessions={sex: repeats[sex] for sex in "FM"},
+            columns={n: sorted({m.file.listed.value(n) for m in members})[:12] for n in names},
+            notes=self.roll.notes,
         )
 
     def stored(self) -> tuple[Roll, Arrays]:
@@ -125,13 +162,16 @@ class Population:
         roll, stored = arrays.load(path, Roll, "prints/")
         return cls(roll, arrays.parted(arrays.under("prints", stored)))
 
-    def require_usable(self) -> None:
+    def require_sessions(self) -> None:
         if not all(member.session for member in self.members):
             raise SourceError(
                 f"{self.roll.name} names no sessions, and same-speaker trials must join two. Add "
                 "a session column or folder level, or, if every file was recorded on a different "
                 "occasion, say so with --each-file-is-a-session."
             )
+
+    def require_usable(self) -> None:
+        self.require_sessions()
         if (count := repeat_speakers(self.members).total()) < LEAST_USABLE:
             raise SourceError(
                 f"The population {self.roll.name} is too small: {count} of its speakers have two "
@@ -141,11 +181,23 @@ class Population:
 
 def repeat_speakers(members: Iterable[Member]) -> Counter[str]:
     """How many speakers of each sex have two sessions or more."""
-    sessions = Counter((speaker, sex) for speaker, sex, _ in {(m.speaker, m.sex, m.session) for m in members})
+    sessions = Counter(
+        (speaker, sex) for speaker, sex, _ in {(m.speaker, m.sex, m.session) for m in members}
+    )
     return Counter(sex for (_, sex), count in sessions.items() if count > 1)
 
 
-def add_population(name: str, source: str | Path, *, each_file_is_a_session: bool = False) -> Population:
+def filtered(members: Sequence[Member], where: Sequence[str]) -> list[Member]:
+    """The members that meet ``COLUMN=VALUE`` filters."""
+    if not where:
+        return list(members)
+    listed = [replace(member.file.listed, sex=member.sex) for member in members]
+    return [members[index] for index in matching(listed, where)]
+
+
+def add_population(
+    name: str, source: str | Path, *, each_file_is_a_session: bool = False
+) -> Population:
     """Measure a SOURCE and register it. Its audio stays where it is."""
     path = home.named_file(FOLDER, name)
     if name.lower() == BUILTIN or path.exists():

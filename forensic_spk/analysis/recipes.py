@@ -33,7 +33,9 @@ class Augmentation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         speeds_fit = self.speeds and all(0.5 <= speed <= 2 for speed in self.speeds)
         if not (0 <= self.copies <= 100 and 1 <= self.cut_s <= 120 and speeds_fit):
-            raise PluginError("Training takes 0 to 100 copies, speeds from 0.5 to 2, cut_s 1 to 120.")
+            raise PluginError(
+                "Training takes 0 to 100 copies, speeds from 0.5 to 2, cut_s 1 to 120."
+            )
 
 
 class _File(msgspec.Struct, forbid_unknown_fields=True):
@@ -113,4 +115,7 @@ def _specify(part: _Part) -> PartSpec:
             f"{gives.name}+{takes.name} cannot work: {gives.name} gives {gives.kind} and "
             f"{takes.name} takes {takes.kind}. Use one of: {', '.join(fitting)}."
         )
-    return PartSpec(MethodSpec.of("extractor", gives.name, extractor), MethodSpec.of("modeler", takes.name, modeler))
+    return PartSpec(
+        MethodSpec.of("extractor", gives.name, extractor),
+        MethodSpec.of("modeler", takes.name, modeler),
+    )

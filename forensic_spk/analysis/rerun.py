@@ -46,7 +46,9 @@ def rerun_case(case: Case) -> tuple[list[str], list[str]]:
                 gaps.append(abs(now - then))
             if not abs(now - then) <= TOLERANCE:
                 problems.append(f"Run {number}: {what} was {then:.3f} and is now {now:.3f}.")
-    account.append(f"{len(gaps)} LRs were computed again. The largest difference is {max(gaps, default=0):.4f} in log10 LR.")
+    account.append(
+        f"{len(gaps)} LRs were computed again. The largest difference is {max(gaps, default=0):.4f} in log10 LR."
+    )
     return problems, account
 
 
@@ -62,19 +64,33 @@ def _rerun(case: Case, run: Run, result: Result) -> list[tuple[str, float, float
     numbers = {p.basis for one in given for p in one.references if p.basis is not None}
     scales = {n: _revalidate(case, system, n, result.bases[n]) for n in numbers}
     found = [
-        (f"the Cllr of validation {n + 1}", result.bases[n].validation.cllr, one.basis.validation.cllr)
+        (
+            f"the Cllr of validation {n + 1}",
+            result.bases[n].validation.cllr,
+            one.basis.validation.cllr,
+        )
         for n, one in scales.items()
     ]
     with one_blas_thread():
         for one in given:
             weighed = [
-                (p, scales[p.basis], scales[p.basis].weigh(pieces[one.evidence_id], pieces[p.reference_id]))
+                (
+                    p,
+                    scales[p.basis],
+                    scales[p.basis].weigh(pieces[one.evidence_id], pieces[p.reference_id]),
+                )
                 for p in one.references
                 if p.basis is not None
             ]
             again = conclude(one, weighed, builtin.LIMIT if result.investigative else math.inf)
             assert one.log10_lr is not None and again.log10_lr is not None
-            found.append((f"the log10 LR of {one.evidence_id} against {one.speaker}", one.log10_lr, again.log10_lr))
+            found.append(
+                (
+                    f"the log10 LR of {one.evidence_id} against {one.speaker}",
+                    one.log10_lr,
+                    again.log10_lr,
+                )
+            )
     return found
 
 
@@ -88,7 +104,10 @@ def _revalidate(case: Case, system: System, number: int, basis: Basis) -> Scales
 def _other_versions(result: Result) -> list[str]:
     then, now = dict(result.versions), dict(software_versions())
     for part in result.system_record.parts:
-        for spec, plugin in ((part.extractor, part.extractor.plugin("extractor")), (part.modeler, part.modeler.plugin("modeler"))):
+        for spec, plugin in (
+            (part.extractor, part.extractor.plugin("extractor")),
+            (part.modeler, part.modeler.plugin("modeler")),
+        ):
             then[spec.package], now[spec.package] = spec.version, plugin.version
     return [
         f"Version: {name} was {version} and is {now.get(name, 'absent')} here."

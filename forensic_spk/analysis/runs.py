@@ -25,7 +25,13 @@ from forensic_spk.storage.cache import Cache
 NO_CHOICES = Plan()
 
 
-def compare(case: Case, choices: Plan = NO_CHOICES, *, reason: str = "", train_data: str | Path | None = None) -> Result:
+def compare(
+    case: Case,
+    choices: Plan = NO_CHOICES,
+    *,
+    reason: str = "",
+    train_data: str | Path | None = None,
+) -> Result:
     """Compare every evidence with every speaker, and put the result on the audit trail.
 
     What `choices` leaves empty comes from the case's primary plan. Once the case has LRs, a run
@@ -36,7 +42,9 @@ def compare(case: Case, choices: Plan = NO_CHOICES, *, reason: str = "", train_d
     if not evidence:
         raise CaseError("The case has no evidence. Add some with: fspk evidence add FILE")
     if not references:
-        raise CaseError("The case has no references. Add some with: fspk reference add FILE --speaker NAME")
+        raise CaseError(
+            "The case has no references. Add some with: fspk reference add FILE --speaker NAME"
+        )
     plan = merged(case.plan, choices)
     if not plan.population:
         raise CaseError(_no_population())
@@ -44,7 +52,9 @@ def compare(case: Case, choices: Plan = NO_CHOICES, *, reason: str = "", train_d
     plan = replace(plan, system=plan.system or system.spec.name)
     store = Cache(case.folder / "cache")
     comparer = Comparer(open_matcher(plan, system), plan, store, halves=True)
-    result = comparer.run(*([specimen(case, one) for one in side] for side in (evidence, references)))
+    result = comparer.run(
+        *([specimen(case, one) for one in side] for side in (evidence, references))
+    )
 
     with case.writing():
         system_file = case.store("data/{}.npz", system.pack())
@@ -55,7 +65,9 @@ def compare(case: Case, choices: Plan = NO_CHOICES, *, reason: str = "", train_d
         result = replace(result, bases=tuple(bases))
         stored |= (file := case.store("results/{}.json", files.to_json(result)))
         before = case.primary_run
-        unchanged = plan == case.plan and (not before or before[1].population_sha256 == result.population.sha256)
+        unchanged = plan == case.plan and (
+            not before or before[1].population_sha256 == result.population.sha256
+        )
         run = Run(
             result=next(iter(file)),
             plan=plan,
@@ -69,6 +81,13 @@ def compare(case: Case, choices: Plan = NO_CHOICES, *, reason: str = "", train_d
     store.trim()
     Cache.shared().trim()
     return result
+
+
+def choose(case: Case, choices: Plan, reason: str = "") -> None:
+    """Change the case's primary plan without comparing."""
+    if choices.system:
+        open_system(choices.system)
+    case.choose(merged(case.plan, choices), reason)
 
 
 def quick_look(
@@ -86,9 +105,13 @@ def quick_look(
     jobs = [("Q", Path(questioned), questioned_selection, "")]
     jobs += [(f"K{n}", Path(path), known_selection, "known") for n, path in enumerate(known, 1)]
     first, *others = pmap(_loose_specimen, jobs, "Reading recordings", local=True)
-    system = open_system(plan.system or "classic" * (plan.population == BUILTIN), train_data=train_data)
+    system = open_system(
+        plan.system or "classic" * (plan.population == BUILTIN), train_data=train_data
+    )
     plan = replace(plan, system=system.spec.name)
-    result = Comparer(open_matcher(plan, system), plan).run([replace(first, sex=parse_sex(sex))], others)
+    result = Comparer(open_matcher(plan, system), plan).run(
+        [replace(first, sex=parse_sex(sex))], others
+    )
     Cache.shared().trim()
     return result
 
@@ -100,12 +123,16 @@ def merged(plan: Plan, choices: Plan) -> Plan:
         population = BUILTIN
     elif population and not registered(population):
         if not Path(population).exists():
-            raise SourceError(f"{population} is neither a registered population nor a file. {_ways_on()}")
+            raise SourceError(
+                f"{population} is neither a registered population nor a file. {_ways_on()}"
+            )
         population = str(Path(population).resolve())
     if population not in ("", plan.population):
         plan = Plan(system=plan.system, questioned_as=plan.questioned_as, known_as=plan.known_as)
     choices = replace(choices, population=population)
-    return replace(plan, **{f.name: value for f in fields(Plan) if (value := getattr(choices, f.name))})
+    return replace(
+        plan, **{f.name: value for f in fields(Plan) if (value := getattr(choices, f.name))}
+    )
 
 
 def load_exhibit(case: Case, exhibit: Exhibit | Examined) -> Recording:
@@ -116,7 +143,13 @@ def load_exhibit(case: Case, exhibit: Exhibit | Examined) -> Recording:
 def specimen(case: Case, exhibit: Exhibit) -> Specimen:
     case.checked(exhibit.path)
     examined = Examined(
-        exhibit.id, exhibit.name, exhibit.sha256, exhibit.speaker, exhibit.selection, exhibit.description, exhibit.state
+        exhibit.id,
+        exhibit.name,
+        exhibit.sha256,
+        exhibit.speaker,
+        exhibit.selection,
+        exhibit.description,
+        exhibit.state,
     )
     return Specimen(examined, partial(load_exhibit, case, exhibit), exhibit.sex)
 
@@ -124,7 +157,9 @@ def specimen(case: Case, exhibit: Exhibit) -> Specimen:
 def _loose_specimen(job: tuple[str, Path, Selection, str]) -> Specimen:
     label, path, selection, speaker = job
     recording = load(path, selection=selection)
-    examined = Examined(label, recording.name, files.file_sha256(path), speaker, selection, recording.description)
+    examined = Examined(
+        label, recording.name, files.file_sha256(path), speaker, selection, recording.description
+    )
     return Specimen(examined, lambda: recording)
 
 
@@ -134,7 +169,9 @@ def _system_for(case: Case, plan: Plan, train_data: str | Path | None) -> System
         for _, run in reversed(case.runs):
             if run.plan.system == plan.system and run.primary:
                 return System.load(case.checked(run.system_file))
-    return open_system(plan.system or "classic" * (plan.population == BUILTIN), train_data=train_data)
+    return open_system(
+        plan.system or "classic" * (plan.population == BUILTIN), train_data=train_data
+    )
 
 
 def _no_population() -> str:

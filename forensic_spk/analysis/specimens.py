@@ -7,7 +7,7 @@ from functools import cache, partial
 import numpy as np
 
 from forensic_spk.analysis import diarization
-from forensic_spk.analysis.matching import degraded
+from forensic_spk.analysis.cuts import degraded
 from forensic_spk.analysis.parallel import pmap
 from forensic_spk.analysis.results import Examined, Treatment
 from forensic_spk.analysis.systems import System
@@ -38,7 +38,9 @@ class Derived:
     halves: list[Pieces]
 
 
-def derive(system: System, guard: System | None, store: Cache | None, specimen: Specimen) -> Derived:
+def derive(
+    system: System, guard: System | None, store: Cache | None, specimen: Specimen
+) -> Derived:
     """`guard` listens for several voices. `store` must lie inside the recording's case."""
     examined, recording = specimen.examined, cache(specimen.load)
 
@@ -53,8 +55,14 @@ def derive(system: System, guard: System | None, store: Cache | None, specimen: 
     def pieces(treatment: Treatment, start: float, end: float) -> Pieces:
         def make() -> tuple[int, Arrays]:
             voice = recording().voice
-            own = _represent(system, voice.portion(start * voice.net_speech_s, end * voice.net_speech_s), treatment)
-            return len(own), {f"{n}/{p}": one for n, parts in enumerate(own) for p, one in enumerate(parts)}
+            own = _represent(
+                system,
+                voice.portion(start * voice.net_speech_s, end * voice.net_speech_s),
+                treatment,
+            )
+            return len(own), {
+                f"{n}/{p}": one for n, parts in enumerate(own) for p, one in enumerate(parts)
+            }
 
         count, stored = kept(make, system.sha256, treatment, start, end)
         return [[stored[f"{n}/{p}"] for n in range(count)] for p in range(len(system.parts))]
@@ -71,13 +79,19 @@ def derive(system: System, guard: System | None, store: Cache | None, specimen: 
 def _represent(system: System, voice: Voice, treatment: Treatment) -> list[tuple[Array, ...]]:
     """For each piece, each part's representation."""
     pieces = voice.pieces(treatment.cell.speech_s)
-    groups = [pieces[start : start + PIECES_AT_ONCE] for start in range(0, len(pieces), PIECES_AT_ONCE)]
+    groups = [
+        pieces[start : start + PIECES_AT_ONCE] for start in range(0, len(pieces), PIECES_AT_ONCE)
+    ]
     done = pmap(partial(_represent_group, system, treatment), groups, local=True)
     return [one for group in done for one in group]
 
 
-def _represent_group(system: System, treatment: Treatment, pieces: list[Voice]) -> list[tuple[Array, ...]]:
+def _represent_group(
+    system: System, treatment: Treatment, pieces: list[Voice]
+) -> list[tuple[Array, ...]]:
     # Seeded by the place in the recording, so that lossless copies get the same noise.
-    voices = [degraded(p, treatment.steps, files.digest(int(np.floor(p.spans[0, 0])))) for p in pieces]
+    voices = [
+        degraded(p, treatment.steps, files.digest(int(np.floor(p.spans[0, 0])))) for p in pieces
+    ]
     voices = [voice for voice in voices if voice.net_speech_s >= LEAST_SPEECH_S]
     return list(zip(*system.represent(voices), strict=True)) if voices else []

@@ -42,7 +42,9 @@ class MethodSpec:
         try:
             plugin = registry().get(role, self.name)
         except PluginError as error:
-            raise PluginError(f"Install the plugin {self.package} {self.version}. {error}") from None
+            raise PluginError(
+                f"Install the plugin {self.package} {self.version}. {error}"
+            ) from None
         if plugin.descriptor.revision != self.revision:
             raise PluginError(
                 f"This system was made with revision {self.revision} of the {role} {self.name}, "
@@ -95,6 +97,12 @@ class SystemSpec:
     training: Training | None = None
     models: dict[str, str] = field(default_factory=dict)
     """The SHA-256 of each pretrained model file, by name."""
+
+    @property
+    def trained_on(self) -> str:
+        if (training := self.training) is None:
+            return ""
+        return f"{len(training.speakers)} speakers, {training.hours:.1f} hours ({training.source})"
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,9 @@ def _train(recipe: Recipe, recordings: list[File], source: str) -> System:
 
     folder = Cache.shared().folder / f"training-{_key(recipe, recordings)}"
     groups = _batches(recordings, recipe.augmentation)
-    job = _Extraction(extractors, recipe.augmentation, folder, {s: n for n, s in enumerate(speakers)})
+    job = _Extraction(
+        extractors, recipe.augmentation, folder, {s: n for n, s in enumerate(speakers)}
+    )
     labels, seconds = zip(*pmap(job, list(enumerate(groups)), "Reading recordings"), strict=True)
     for number, part in enumerate(system.parts):
         if part.modeler.needs_training:
@@ -93,7 +95,9 @@ def _train(recipe: Recipe, recordings: list[File], source: str) -> System:
 
 def _fitting_speech(recordings: list[File], rate_hz: int) -> Iterator[Speech]:
     chosen = recordings[:: len(recordings) // FITTING_RECORDINGS + 1]
-    return pmap(lambda one: one.load().voice.portion(0, 30).speech(rate_hz), chosen, "Fitting", local=True)
+    return pmap(
+        lambda one: one.load().voice.portion(0, 30).speech(rate_hz), chosen, "Fitting", local=True
+    )
 
 
 def _batches(recordings: list[File], plan: Augmentation) -> list[list[tuple[int, File]]]:
@@ -129,7 +133,9 @@ class _Extraction:
                 recording = file.load()
                 seconds += recording.format.duration_s
                 for speed, cut in augment.cuts(recording.voice, self.plan, max(rates), number):
-                    labels.append(self.speakers[file.listed.speaker] * len(self.plan.speeds) + speed)
+                    labels.append(
+                        self.speakers[file.listed.speaker] * len(self.plan.speeds) + speed
+                    )
                     speech = {rate_hz: cut.speech(rate_hz) for rate_hz in rates}
                     for own, extractor in zip(features, self.extractors, strict=True):
                         own.append(extract(extractor, speech[extractor.rate_hz]))

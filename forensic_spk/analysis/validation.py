@@ -52,7 +52,10 @@ def validate(system: System, data: TrialData, sex: str = "") -> tuple[Validation
 
     def score(held: Array, wanted: Array) -> Array:
         rows, columns, scores = data.held_out_scores(system, held)
-        chosen: Array = scores[np.searchsorted(rows, trials.rows[wanted]), np.searchsorted(columns, trials.columns[wanted])]
+        chosen: Array = scores[
+            np.searchsorted(rows, trials.rows[wanted]),
+            np.searchsorted(columns, trials.columns[wanted]),
+        ]
         return chosen
 
     return summarise(trials, female, *cross_validate(trials, assign_folds(trials, female), score))
@@ -66,17 +69,19 @@ def repeat_speakers(data: TrialData, sex: str) -> int:
     return int(np.count_nonzero(data.female[repeats] == (sex == "F")))
 
 
-def summarise(trials: Trials, female: Array, scores: Array, log10_lrs: Array) -> tuple[Validation, Arrays]:
+def summarise(
+    trials: Trials, female: Array, scores: Array, log10_lrs: Array, *, by_sex: bool = True
+) -> tuple[Validation, Arrays]:
     """The figures, and arrays: the ``same`` and ``different`` log10 LRs, and the ``resampled``
     calibrations, each a row of weights and an offset."""
     is_same, is_female = trials.same, female[trials.first]
     same, different = log10_lrs[is_same], log10_lrs[~is_same]
     low, high = np.sort([trials.first[~is_same], trials.second[~is_same]], axis=0)
     pairs = len(np.unique(low * len(female) + high))
-    by_sex = {
+    each = {
         sex: metrics.cllr(log10_lrs[own & is_same], log10_lrs[own & ~is_same])
         for sex, own in (("F", is_female), ("M", ~is_female))
-        if (own & is_same).any() and (own & ~is_same).any()
+        if by_sex and (own & is_same).any() and (own & ~is_same).any()
     }
     fitted = calibration.fit(scores, is_same)
     validation = Validation(
@@ -91,8 +96,8 @@ def summarise(trials: Trials, female: Array, scores: Array, log10_lrs: Array) ->
         misleading_different=float((different > 0).mean()),
         log10_bounds=bounds.supported(same, different, pairs),
         calibration=fitted,
-        pooled=len(by_sex) > 1,
-        cllr_by_sex=by_sex,
+        pooled=len(each) > 1,
+        cllr_by_sex=each,
     )
     resampled = _resample(trials, len(female), scores, fitted)
     return validation, {"same": same, "different": different, "resampled": resampled}
@@ -102,7 +107,12 @@ def _resample(trials: Trials, speakers: int, scores: Array, fitted: Calibration)
     """The calibration, fitted again on speakers drawn with replacement."""
     share = MOST_RESAMPLED / len(scores)
     kept = trials.same | (np.random.default_rng(0).random(len(scores)) < share)
-    first, second, same, scores = trials.first[kept], trials.second[kept], trials.same[kept], scores[kept]
+    first, second, same, scores = (
+        trials.first[kept],
+        trials.second[kept],
+        trials.same[kept],
+        scores[kept],
+    )
 
     def draw(seed: int) -> list[float]:
         rng = np.random.default_rng(seed)

@@ -23,27 +23,31 @@ class Verdict:
     problems: list[str]
     checked: list[str] = field(default_factory=list)
     """What else was checked, and how, in sentences."""
-
-    @property
-    def ok(self) -> bool:
-        return not self.problems
+    ok: bool = False
 
 
-def verify(source: Case | str | Path, *, report: Path | None = None, rerun: bool = False) -> Verdict:
+def verify(
+    source: Case | str | Path, *, report: Path | None = None, rerun: bool = False
+) -> Verdict:
     """Check a case or a bundle, reading only. A broken audit trail raises `CaseError`."""
     with ExitStack() as stack:
         path = source.folder if isinstance(source, Case) else Path(source)
-        case, problems = stack.enter_context(open_bundle(path)) if path.is_file() else (Case(path), [])
-        problems += filter(None, pmap(case.problem, list(case.stored), "Checking files", local=True))
+        case, problems = (
+            stack.enter_context(open_bundle(path)) if path.is_file() else (Case(path), [])
+        )
+        problems += filter(
+            None, pmap(case.problem, list(case.stored), "Checking files", local=True)
+        )
         verdict = Verdict(len(case.chain.entries), len(case.stored), case.chain.head, problems)
         if report:
             _check_report(case, report, verdict)
-        if rerun and verdict.ok:
+        if rerun and not verdict.problems:
             from forensic_spk.analysis.rerun import rerun_case
 
             differences, account = rerun_case(case)
             verdict.checked += account
             verdict.problems += differences
+        verdict.ok = not verdict.problems
         return verdict
 
 
@@ -65,7 +69,9 @@ def _check_report(case: Case, report: Path, verdict: Verdict) -> None:
             "issued, or the trail was cut short."
         )
     else:
-        verdict.checked.append(f"The first {entries} entries are those that {report.name} was issued on.")
+        verdict.checked.append(
+            f"The first {entries} entries are those that {report.name} was issued on."
+        )
 
 
 def _read_seal(report: Path) -> tuple[int, str]:
@@ -76,6 +82,8 @@ def _read_seal(report: Path) -> tuple[int, str]:
         keywords = str((PdfReader(report).metadata or {}).get("/Keywords", ""))
     except PyPdfError as error:
         raise FspkError(f"{report.name} is not a readable PDF: {error}") from error
-    if not (found := re.search(SEAL.format(entries=r"([1-9]\d{0,11})", head="([0-9a-f]{64})"), keywords)):
+    if not (
+        found := re.search(SEAL.format(entries=r"([1-9]\d{0,11})", head="([0-9a-f]{64})"), keywords)
+    ):
         raise CaseError(f"{report.name} is not a report from fspk: it names no audit trail.")
     return int(found[1]), found[2]

@@ -8,7 +8,7 @@ import numpy as np
 from forensic_spk.audio import spans
 from forensic_spk.audio.facts import Finding, Selection
 from forensic_spk.audio.fingerprint import Index
-from forensic_spk.audio.recording import LEAST_SPEECH_S, Recording, read_channels
+from forensic_spk.audio.recording import Recording, read_channels
 from forensic_spk.errors import AudioError
 
 # Two microphones on one scene keep their balance. On an intercept, even with crosstalk, it swings
@@ -26,7 +26,7 @@ def load(
 
 def choose(channels: list[Recording], selection: Selection) -> Recording:
     name = channels[0].name
-    spoken = [one for one in channels if one.voice.net_speech_s >= LEAST_SPEECH_S]
+    spoken = [one for one in channels if one.has_speech]
     if not spoken:
         if not any(one.acoustics.power.max() > 1e-12 for one in channels):
             raise AudioError(f"{name} is silent. Ask for a new copy, or check the channel.")

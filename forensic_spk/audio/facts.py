@@ -1,6 +1,6 @@
 """What is said and found about a recording. Plain data: a case stores all of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 Range: TypeAlias = tuple[float, float]
@@ -34,6 +34,16 @@ class Selection:
     raw: RawFormat | None = None
     one_voice: bool = False
     """The examiner has listened, and the selected audio holds one speaker."""
+
+    def updated(self, changes: "Selection", *, whole: bool = False) -> "Selection":
+        """With what `changes` sets. The examiner's word on one voice lapses if the audio changes."""
+        chosen = replace(
+            self,
+            track=changes.track or self.track,
+            channel=changes.channel or self.channel,
+            ranges=changes.ranges or (() if whole else self.ranges),
+        )
+        return replace(chosen, one_voice=changes.one_voice or (self.one_voice and chosen == self))
 
 
 @dataclass(frozen=True)

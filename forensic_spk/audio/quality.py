@@ -71,7 +71,9 @@ def snr_db(power: Array) -> float:
 
 
 def codec_family(form: Format) -> str:
-    family = next((name for start, name in FAMILIES.items() if form.codec.startswith(start)), "none")
+    family = next(
+        (name for start, name in FAMILIES.items() if form.codec.startswith(start)), "none"
+    )
     perceptual = family in ("opus", "mp3", "aac")
     return "none" if perceptual and form.kbit_s > TRANSPARENT_KBIT_S else family
 

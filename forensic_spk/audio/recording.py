@@ -84,6 +84,10 @@ class Recording:
     clipped_s: float
     file_findings: tuple[Finding, ...]
 
+    @property
+    def has_speech(self) -> bool:
+        return self.voice.net_speech_s >= LEAST_SPEECH_S
+
     @cached_property
     def quality(self) -> Quality:
         voice = self.voice
@@ -136,4 +140,6 @@ def _channel(
             )
         voice = voice.within(ranges)
     clipped_s = decoded.clipped_s[channel - 1]
-    return Recording(name, decoded.format, track, channel, voice, acoustics, clipped_s, (*decoded.findings,))
+    return Recording(
+        name, decoded.format, track, channel, voice, acoustics, clipped_s, (*decoded.findings,)
+    )

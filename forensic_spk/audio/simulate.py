@@ -45,7 +45,11 @@ def degrade(
         samples = samples + _noise_gain(samples, noise, out_hz, steps.snr_db) * noise
     if steps.low_hz or steps.high_hz < out_hz // 2:
         samples = band_limit(samples, out_hz, steps.low_hz, steps.high_hz)
-    limit = np.quantile(np.abs(samples), 1 - CLIPPED_FRACTION) if steps.clipped else np.abs(samples).max()
+    limit = (
+        np.quantile(np.abs(samples), 1 - CLIPPED_FRACTION)
+        if steps.clipped
+        else np.abs(samples).max()
+    )
     samples = np.clip(samples * (0.7 / (limit + 1e-12)), -0.7, 0.7).astype(np.float32)
     if steps.codec != "none":
         samples = resample(*transcode(samples, out_hz, steps.codec), out_hz)

@@ -21,14 +21,19 @@ MAX_TEXT_MB = 1000
 MAX_EXPANSION = 200
 MANIFEST = "manifest-sha256.txt"
 TAG_FILES = ("bagit.txt", "bag-info.txt", MANIFEST)
-PAYLOAD = re.compile(rf"data/({re.escape(LOG)}|{STORED_PATH.pattern}|population/[a-z0-9][a-z0-9.]{{0,80}})")
+PAYLOAD = re.compile(
+    rf"data/({re.escape(LOG)}|{STORED_PATH.pattern}|population/[a-z0-9][a-z0-9.]{{0,80}})"
+)
 
 
 def write_bundle(case: Case, output: Path, population: Mapping[str, Path]) -> None:
     """Pack the log and every file it names, and `population`'s files under their given names."""
-    if output.exists():
-        raise CaseError(f"{output} exists, and fspk overwrites nothing. Choose another name.")
-    with case.writing(), files.replacing(output) as file, zipfile.ZipFile(file, "w", strict_timestamps=False) as bag:
+    files.require_new(output)
+    with (
+        case.writing(),
+        files.replacing(output) as file,
+        zipfile.ZipFile(file, "w", strict_timestamps=False) as bag,
+    ):
         payload = {path: case.checked(path) for path in case.stored} | {LOG: case.folder / LOG}
         payload |= {f"population/{name}": path for name, path in population.items()}
         manifest = ""
@@ -51,7 +56,13 @@ def open_bundle(path: Path) -> Iterator[tuple[Case, list[str]]]:
         try:
             with zipfile.ZipFile(path) as bag:
                 problems = _unpack(bag, Path(folder), path.stat().st_size)
-        except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
+        except (
+            zipfile.BadZipFile,
+            zlib.error,
+            EOFError,
+            NotImplementedError,
+            RuntimeError,
+        ) as error:
             raise CaseError(f"{path.name} is damaged, or is not a bundle: {error}") from error
         yield Case(folder), problems
 
@@ -69,12 +80,18 @@ def _unpack(bag: zipfile.ZipFile, folder: Path, packed_bytes: int) -> list[str]:
     text = max(m.file_size for m in members if m.filename.endswith((".txt", ".json", ".jsonl")))
     methods = {member.compress_type for member in members}
     if len(members) > MAX_FILES or total > room or text > MAX_TEXT_MB * 1e6:
-        raise CaseError(f"The bundle unpacks to {total / 1e9:.1f} GB in {len(members)} files: past the limits, or the free space.")
+        raise CaseError(
+            f"The bundle unpacks to {total / 1e9:.1f} GB in {len(members)} files: past the limits, or the free space."
+        )
     if methods - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
         raise CaseError("The bundle uses a compression method that bundles do not.")
-    lines = (line.split(None, 1) for line in bag.read(MANIFEST).decode(errors="replace").splitlines())
+    lines = (
+        line.split(None, 1) for line in bag.read(MANIFEST).decode(errors="replace").splitlines()
+    )
     stated = {cells[-1]: cells[0] for cells in lines if cells}
-    problems = [f"{name} is in the manifest but not in the bundle." for name in stated.keys() - names]
+    problems = [
+        f"{name} is in the manifest but not in the bundle." for name in stated.keys() - names
+    ]
     for name in sorted(names - set(TAG_FILES)):
         target = folder / name.removeprefix("data/")
         target.parent.mkdir(exist_ok=True)

@@ -55,7 +55,9 @@ class Case:
             raise CaseError(f"The audit trail, {LOG}, is empty. Restore the case from a backup.")
 
     @classmethod
-    def create(cls, folder: str | Path, title: str = "", examiner: str = "", *, synthetic: bool = False) -> "Case":
+    def create(
+        cls, folder: str | Path, title: str = "", examiner: str = "", *, synthetic: bool = False
+    ) -> "Case":
         folder = Path(folder).absolute()
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             what = "a case" if (folder / LOG).exists() else "in use"
@@ -77,12 +79,7 @@ class Case:
     @classmethod
     def find(cls, folder: Path | None = None) -> "Case":
         """`folder`, else FSPK_CASE, else the working folder or the nearest above that is a case."""
-        if chosen := folder or locate():
-            return cls(chosen)
-        raise CaseError(
-            "No case here. Give --case DIR, set FSPK_CASE, go into a case's folder, "
-            "or start one with: fspk case new DIR"
-        )
+        return cls(require_case(folder))
 
     @property
     def synthetic(self) -> bool:
@@ -99,6 +96,10 @@ class Case:
         """The latest run of the primary plan."""
         primary = (pair for pair in reversed(self.runs) if pair[1].primary)
         return next((pair for pair in primary if pair[1].plan == self.plan), None)
+
+    def changed_since(self, entry: Entry) -> list[str]:
+        """The exhibits that were added, selected anew or withdrawn after `entry`."""
+        return [one.id for one in self.exhibits.values() if one.state > entry.number]
 
     def active(self, role: Role) -> list[Exhibit]:
         return [one for one in self.exhibits.values() if one.role == role and not one.withdrawn]
@@ -118,7 +119,9 @@ class Case:
     def set(self, **particulars: str) -> None:
         """Record the examiner's words for any fields of `Particulars`."""
         if unknown := [name for name in particulars if name not in PARTICULARS]:
-            raise CaseError(f"A case has no field {unknown[0]!r}. It has: {', '.join(PARTICULARS)}.")
+            raise CaseError(
+                f"A case has no field {unknown[0]!r}. It has: {', '.join(PARTICULARS)}."
+            )
         with self.writing():
             self.record("case.set", {name: text.strip() for name, text in particulars.items()})
 
@@ -212,7 +215,10 @@ class Case:
 
     def _apply(self, entry: Entry) -> None:
         for path, content_hash in entry.files.items():
-            if not STORED_PATH.fullmatch(path) or self.stored.setdefault(path, content_hash) != content_hash:
+            if (
+                not STORED_PATH.fullmatch(path)
+                or self.stored.setdefault(path, content_hash) != content_hash
+            ):
                 raise CaseError(f"Line {entry.number} of {LOG} names a file it may not: {path!r}.")
         match entry.action:
             case "case.new" | "case.set":
@@ -238,6 +244,15 @@ def locate() -> Path | None:
     if chosen := os.environ.get("FSPK_CASE"):
         return Path(chosen)
     return next((f for f in (Path.cwd(), *Path.cwd().parents) if (f / LOG).is_file()), None)
+
+
+def require_case(folder: Path | None) -> Path:
+    if chosen := folder or locate():
+        return chosen
+    raise CaseError(
+        "No case here. Give --case DIR, set FSPK_CASE, go into a case's folder, "
+        "or start one with: fspk case new DIR"
+    )
 
 
 def known_cases(folder: Path | None = None) -> list[Path]:

@@ -72,7 +72,9 @@ def read_turns(path: Path, recording: str = "") -> list[Turn]:
     else:
         turns = _audacity(path.name, text)
     if not (turns := [turn for turn in turns if turn.end_s > turn.start_s]):
-        raise SourceError(f"{path.name} has no intervals. Give Audacity labels, a TextGrid or RTTM.")
+        raise SourceError(
+            f"{path.name} has no intervals. Give Audacity labels, a TextGrid or RTTM."
+        )
     return turns
 
 
@@ -86,7 +88,9 @@ def format_turns(turns: Sequence[Turn], suffix: str, recording: str, duration_s:
                 for t in turns
             ]
         case ".txt":
-            lines = [f"{t.start_s:.3f}\t{t.end_s:.3f}\t{' '.join(t.label.split())}\n" for t in turns]
+            lines = [
+                f"{t.start_s:.3f}\t{t.end_s:.3f}\t{' '.join(t.label.split())}\n" for t in turns
+            ]
         case ".textgrid":
             from praatio import textgrid
 
@@ -112,7 +116,9 @@ def _listed(labels: list[str]) -> str:
 def _audacity(name: str, text: str) -> list[Turn]:
     turns: list[Turn] = []
     for line_number, line in enumerate(text.splitlines(), 1):
-        separator = next((one for one in "\t;" if one in line), "" if " " in line.split(",")[0] else ",")
+        separator = next(
+            (one for one in "\t;" if one in line), "" if " " in line.split(",")[0] else ","
+        )
         cells = line.strip().split(separator or None, 2)
         cells = [cell.strip(' "\t;') for cell in cells]
         # A backslash starts the frequency range of the label above; words on top are a title.
@@ -139,7 +145,9 @@ def _rttm(name: str, text: str, recording: str) -> list[Turn]:
                 start, length = parse_time(cells[3]), parse_time(cells[4])
                 turn = Turn(start, start + length, cells[7])
             except (ValueError, IndexError):
-                raise SourceError(f"{name}, line {line_number}: not an RTTM SPEAKER line.") from None
+                raise SourceError(
+                    f"{name}, line {line_number}: not an RTTM SPEAKER line."
+                ) from None
             by_file.setdefault(cells[1].casefold(), []).append(turn)
     if len(by_file) == 1:
         return by_file.popitem()[1]
@@ -156,7 +164,9 @@ def _textgrid(name: str, text: str) -> list[Turn]:
         tiers = textgrid_io.parseTextgridStr(text.replace("\r\n", "\n"))["tiers"]
         tiers = [tier for tier in tiers if tier["class"] == "IntervalTier"]
         return [
-            Turn(number(str(start)), number(str(end)), f"{tier['name']}/" * (len(tiers) > 1) + label)
+            Turn(
+                number(str(start)), number(str(end)), f"{tier['name']}/" * (len(tiers) > 1) + label
+            )
             for tier in tiers
             for start, end, label in tier["entries"]
         ]

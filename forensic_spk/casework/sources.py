@@ -56,7 +56,10 @@ def read_source(source: Path) -> list[Listed]:
         raise SourceError(f"{source} does not exist. Give a CSV, a folder or a registered name.")
     source = source.absolute()
     if source.is_file():
-        listed = [_from_row(row, source.parent) for row in read_table(source, ("path", "speaker"), ALIASES)]
+        listed = [
+            _from_row(row, source.parent)
+            for row in read_table(source, ("path", "speaker"), ALIASES)
+        ]
     else:
         listed = _from_kaldi(source) if (source / "wav.scp").is_file() else _from_folder(source)
     return _one_spelling(listed)
@@ -82,7 +85,9 @@ def matching(listed: Sequence[Listed], filters: Sequence[str]) -> list[int]:
         column = ALIASES.get(column_name(heading), column_name(heading))
         if not equals or column not in columns:
             known = ", ".join(sorted(columns))
-            raise SourceError(f"Cannot choose by {text!r}. Write COLUMN=VALUE with one of: {known}.")
+            raise SourceError(
+                f"Cannot choose by {text!r}. Write COLUMN=VALUE with one of: {known}."
+            )
         value = parse_sex(value) if column == "sex" else value
         present = sorted({one.value(column) for one in listed})
         if _key(value) not in map(_key, present):
@@ -189,7 +194,9 @@ def _from_kaldi(folder: Path) -> list[Listed]:
         if not (path := _existing(Path.cwd(), name) or _existing(folder, name)):
             raise SourceError(f"wav.scp, {recording}: there is no file {name!r}.")
         sex, selection = parse_sex(sexes.get(speaker, "")), Selection(ranges=ranges)
-        listed.append(Listed(str(path), speaker, recording, sex, {"id": utterance}, selection, origin))
+        listed.append(
+            Listed(str(path), speaker, recording, sex, {"id": utterance}, selection, origin)
+        )
     return listed
 
 
@@ -201,19 +208,19 @@ def _one_spelling(listed: list[Listed]) -> list[Listed]:
     names: dict[tuple[str, ...], str] = {}
     sexes: dict[str, str] = {}
     for one in listed:
-        if one.sex and sexes.setdefault(_label(one.speaker), one.sex) != one.sex:
+        if one.sex and sexes.setdefault(label_key(one.speaker), one.sex) != one.sex:
             raise SourceError(f"{one.origin}: {one.speaker} is listed as both F and M.")
     return [
         replace(
             one,
-            speaker=names.setdefault((speaker := _label(one.speaker),), one.speaker),
-            session=names.setdefault((speaker, _label(one.session)), one.session),
+            speaker=names.setdefault((speaker := label_key(one.speaker),), one.speaker),
+            session=names.setdefault((speaker, label_key(one.session)), one.session),
             sex=sexes.get(speaker, ""),
         )
         for one in listed
     ]
 
 
-def _label(text: str) -> str:
-    """Spreadsheets drop leading zeros and add ``.0``."""
+def label_key(text: str) -> str:
+    """What is left of a label after case, spacing, and spreadsheets that drop leading zeros."""
     return re.sub(r"^0*(\d+)([.,]0+)?$", r"\1", _key(text))

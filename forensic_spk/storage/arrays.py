@@ -32,7 +32,9 @@ def save(path: Path, header: object, arrays: Arrays, *, durable: bool = True) ->
         _write(file, header, arrays, False)
 
 
-def load(path: Path, kind: type[T], prefixes: str | tuple[str, ...] = "") -> tuple[T, dict[str, Array]]:
+def load(
+    path: Path, kind: type[T], prefixes: str | tuple[str, ...] = ""
+) -> tuple[T, dict[str, Array]]:
     """The header, and the arrays whose names start with one of `prefixes`."""
     with _reading(path) as archive:
         stored = msgspec.json.decode(archive.read(HEADER), type=dict[str, msgspec.Raw])

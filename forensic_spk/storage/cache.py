@@ -39,7 +39,9 @@ class Cache:
     def put(self, key: str, header: object, content: Arrays) -> None:
         arrays.save(self.path(key), header, content, durable=False)
 
-    def fetch(self, key: str, kind: type[T], make: Callable[[], tuple[T, Arrays]]) -> tuple[T, Arrays]:
+    def fetch(
+        self, key: str, kind: type[T], make: Callable[[], tuple[T, Arrays]]
+    ) -> tuple[T, Arrays]:
         """The stored value, or else `make()`, which is then stored."""
         if (value := self.get(key, kind)) is None:
             value = make()

@@ -10,6 +10,8 @@ from typing import IO
 
 import msgspec
 
+from forensic_spk.errors import FspkError
+
 PARTIAL = ".partial"
 
 
@@ -51,6 +53,13 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[IO[bytes]]:
         Path(name).unlink(missing_ok=True)
     if durable:
         sync_folder(path.parent)
+
+
+def require_new(*paths: Path | None) -> None:
+    """Refuse to overwrite. An empty folder counts as new."""
+    for path in paths:
+        if path and path.exists() and (not path.is_dir() or any(path.iterdir())):
+            raise FspkError(f"{path} exists, and fspk overwrites nothing. Choose another name.")
 
 
 def write(path: Path, content: bytes) -> None:

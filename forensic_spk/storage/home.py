@@ -11,7 +11,11 @@ from forensic_spk.errors import FspkError
 
 def home() -> Path:
     chosen = os.environ.get("FSPK_HOME")
-    return Path(chosen).expanduser().absolute() if chosen else platformdirs.user_data_path("fspk", False)
+    return (
+        Path(chosen).expanduser().absolute()
+        if chosen
+        else platformdirs.user_data_path("fspk", False)
+    )
 
 
 def is_name(text: str) -> bool:

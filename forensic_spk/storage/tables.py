@@ -65,7 +65,9 @@ def read_table(path: Path, required: Sequence[str], aliases: Mapping[str, str]) 
     """The rows under the first line that names the `required` columns, whatever the separator."""
     text = read_text(path)
     for delimiter in ",;\t|":
-        reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+        reader = csv.reader(
+            io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True
+        )
         try:
             for _, cells in zip(range(HEADER_WITHIN_ROWS), reader, strict=False):
                 columns = [aliases.get(name, name) for name in map(column_name, cells)]
@@ -88,7 +90,9 @@ def _rows(
         if any(values) and cells != header:
             row = Row(file, line, {c: v for c, v in zip(columns, values, strict=False) if c})
             if any(values[len(columns) :]):
-                raise row.error("more cells than the header has. Quote any that hold the separator.")
+                raise row.error(
+                    "more cells than the header has. Quote any that hold the separator."
+                )
             rows.append(row)
     if not rows:
         raise SourceError(f"{file} has no rows under its header.")

@@ -43,7 +43,9 @@ class Speaker:
         formants *= np.exp(own.normal(0, 0.035, 7) + own.normal(0, 0.03, formants.shape))
         formants *= np.exp(today.normal(0, 0.012, formants.shape))
         bandwidths = BANDWIDTHS_HZ * np.exp(own.normal(0, 0.2, 7))
-        pitch_hz = (212 if female else 115) * np.exp(own.uniform(-0.16, 0.16) + today.normal(0, 0.03))
+        pitch_hz = (212 if female else 115) * np.exp(
+            own.uniform(-0.16, 0.16) + today.normal(0, 0.03)
+        )
         tilt_hz = 500 * np.exp(own.normal(0, 0.3) + today.normal(0, 0.1))
 
         frames = round(seconds * RATE_HZ / HOP)
@@ -89,12 +91,20 @@ def write_population(
 
 
 def _syllables(
-    frames: int, formants: Array, pitch_hz: float, text: np.random.Generator, today: np.random.Generator
+    frames: int,
+    formants: Array,
+    pitch_hz: float,
+    text: np.random.Generator,
+    today: np.random.Generator,
 ) -> Array:
     """(frames, 3 + formants): pitch, voiced level, hiss level, then the formants."""
     times, targets, now = [], [], 12.0
     while now < frames or not times:
-        vowel, pause, fricative = text.integers(len(formants)), text.random() < 0.14, text.random() < 0.4
+        vowel, pause, fricative = (
+            text.integers(len(formants)),
+            text.random() < 0.14,
+            text.random() < 0.4,
+        )
         length = text.uniform(16, 34) * today.uniform(0.9, 1.1)
         level = text.uniform(0.5, 1)
         shape = formants[vowel] * np.exp(today.normal(0, 0.025, formants.shape[1]))
@@ -122,7 +132,9 @@ def _filtered(
     delay = np.exp(-2j * np.pi * hz / RATE_HZ).astype(np.complex64)
     powers = np.vstack([np.ones_like(delay), delay, delay**2])
     microphone = np.exp(np.interp(hz, np.linspace(0, 8000, 7), today.normal(0, 0.2, 7)))
-    response = np.tile((microphone / (1 + 1j * hz / tilt_hz)).astype(np.complex64), (len(formants), 1))
+    response = np.tile(
+        (microphone / (1 + 1j * hz / tilt_hz)).astype(np.complex64), (len(formants), 1)
+    )
     for centres, radius in zip(formants.T, np.exp(-np.pi * bandwidths / RATE_HZ), strict=True):
         middle = -2 * radius * np.cos(2 * np.pi * np.minimum(centres, 7600) / RATE_HZ)
         taps = np.column_stack([np.ones_like(middle), middle, np.full_like(middle, radius**2)])

@@ -78,8 +78,12 @@ class Mfcc(FrameExtractor[MfccSettings]):
             return features
         # Pitch frames are longer and share the others' centres. Every second one is enough.
         tracker, starts = self._tracker, self.settings.starts(speech.samples, speech.spans)[::2]
-        padded = np.pad(speech.samples, (max(tracker.length - self.settings.length, 0) // 2, tracker.length))
-        track = dsp.over_frames(padded, starts, tracker.length, lambda f: tracker.track(tracker.spectrum(f)))
+        padded = np.pad(
+            speech.samples, (max(tracker.length - self.settings.length, 0) // 2, tracker.length)
+        )
+        track = dsp.over_frames(
+            padded, starts, tracker.length, lambda f: tracker.track(tracker.spectrum(f))
+        )
         pitch_hz, voicing = np.repeat(track, 2, axis=0)[: len(features)].T
         return np.column_stack([features, np.log(pitch_hz / 150), voicing - voicing.mean()])
 

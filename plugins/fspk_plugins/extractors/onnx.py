@@ -70,7 +70,10 @@ class Onnx(Extractor[OnnxSettings]):
         """The session, its input's name, and the scale of sample it was trained on."""
         with _loading:
             session = self._session = self._session or _open(self.parameters["model"].tobytes())
-        metadata, (features, *others) = session.get_modelmeta().custom_metadata_map, session.get_inputs()
+        metadata, (features, *others) = (
+            session.get_modelmeta().custom_metadata_map,
+            session.get_inputs(),
+        )
         if (
             others
             or features.shape[2:] != [BINS]
@@ -111,4 +114,6 @@ def _open(model: bytes) -> Any:
     try:
         return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # onnxruntime's errors have no common base of their own
-        raise PluginError(f"This is not an ONNX model that onnxruntime can load: {error}") from error
+        raise PluginError(
+            f"This is not an ONNX model that onnxruntime can load: {error}"
+        ) from error

@@ -17,7 +17,9 @@ class Dtw(Modeler[NoSettings]):
     def score(self, speakers: Sequence[Array], tests: Sequence[Array]) -> Array:
         """Minus the warping distance to the nearest template."""
         templates = [np.split(s[:, 1:], np.flatnonzero(np.diff(s[:, 0])) + 1) for s in speakers]
-        return np.array([[-min(distance(one, t) for one in own) for t in tests] for own in templates])
+        return np.array(
+            [[-min(distance(one, t) for one in own) for t in tests] for own in templates]
+        )
 
 
 def distance(first: Array, second: Array) -> float:

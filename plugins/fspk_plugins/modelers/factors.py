@@ -55,7 +55,9 @@ def train_subspace(statistics: Corpus, shape: tuple[int, int], rank: int, passes
     for number in range(passes):
         label = f"Factor loadings, pass {number + 1} of {passes}"
         sums = statistics.sum(partial(_expect, subspace), label)
-        second = _symmetric(sums["second"], rank) + np.float32(1e-3) * np.eye(rank, dtype=np.float32)
+        second = _symmetric(sums["second"], rank) + np.float32(1e-3) * np.eye(
+            rank, dtype=np.float32
+        )
         cross = sums["cross"].reshape(*shape, rank)
         loadings = np.linalg.solve(second, cross.transpose(0, 2, 1)).transpose(0, 2, 1)
         prior = _symmetric(sums["prior"][None] / len(statistics.speakers), rank)[0]

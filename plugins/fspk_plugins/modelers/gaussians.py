@@ -54,7 +54,9 @@ class Mixture:
 
     def log_likelihoods(self, frames: Array) -> Array:
         """(frames,) log densities."""
-        return np.concatenate([log_sum_exp(block @ self.projection) for block in self.blocks(frames)])
+        return np.concatenate(
+            [log_sum_exp(block @ self.projection) for block in self.blocks(frames)]
+        )
 
 
 def expand(frames: Array) -> Array:

@@ -24,7 +24,9 @@ class Gmm(UbmModeler[GmmSettings]):
     def enrol(self, recordings: Sequence[Array]) -> Array:
         frames, mixture = np.concatenate(recordings), self.ubm
         # One frame's worth of each background component keeps a starved one from collapsing.
-        prior = np.column_stack([np.ones(len(mixture.weights)), mixture.means, mixture.variances + mixture.means**2])
+        prior = np.column_stack(
+            [np.ones(len(mixture.weights)), mixture.means, mixture.variances + mixture.means**2]
+        )
         for _ in range(self.settings.passes):
             mixture = gaussians.maximise(mixture.statistics(frames) + prior)
         return mixture.projection
@@ -39,7 +41,9 @@ class Gmm(UbmModeler[GmmSettings]):
         for row, frames in zip(totals, tests, strict=True):
             for start in range(0, len(frames), step):
                 joint = gaussians.expand(frames[start : start + step]) @ flat
-                row += gaussians.log_sum_exp(joint.reshape(-1, components, count), axis=1).sum(axis=0)
+                row += gaussians.log_sum_exp(joint.reshape(-1, components, count), axis=1).sum(
+                    axis=0
+                )
             row /= len(frames)
         scores: Array = (totals[:, :-1] - totals[:, -1:]).T
         return scores

@@ -24,7 +24,9 @@ class UbmSettings:
             raise PluginError("Give 1 to 4096 components, and at least 1000 ubm_frames.")
 
     def train(self, background: Corpus) -> Mixture:
-        return gaussians.train_background(background, self.components, self.ubm_passes, self.ubm_frames)
+        return gaussians.train_background(
+            background, self.components, self.ubm_passes, self.ubm_frames
+        )
 
 
 SettingsT = TypeVar("SettingsT", bound=UbmSettings)

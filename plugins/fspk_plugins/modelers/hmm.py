@@ -65,7 +65,9 @@ class Hmm(UbmModeler[HmmSettings]):
         step = max(gaussians.BLOCK_CELLS // (len(speakers) * states), 1)
         for start in range(0, len(order), step):
             group = order[start : start + step]
-            scores[:, group] = _forward(models[:, :-states], models[:, -states:], [tests[i] for i in group])
+            scores[:, group] = _forward(
+                models[:, :-states], models[:, -states:], [tests[i] for i in group]
+            )
         scores -= [self.ubm.log_likelihoods(frames).mean() for frames in tests]
         return scores
 

@@ -37,7 +37,9 @@ class PldaModeler(AdaptingModeler[SettingsT]):
         axes, _ = discriminant_axes(shrunk(within, len(mean) / (len(mean) + spare)), between)
         axes = axes[:, : self.settings.lda or None]
         axes = (axes / np.abs(axes).max()).astype(np.float16)
-        within, between = map(np.diag, scatter(unit((vectors - mean) @ axes.astype(np.float32)), speakers))
+        within, between = map(
+            np.diag, scatter(unit((vectors - mean) @ axes.astype(np.float32)), speakers)
+        )
         return {"mean": mean, "axes": axes, "within": within + 1e-9, "between": between.copy()}
 
     @cached_property
@@ -63,7 +65,9 @@ class Plda(PldaModeler[PldaSettings]):
     Settings = PldaSettings
 
     def train(self, background: Corpus) -> Arrays:
-        return self.train_back_end(background.map(_directions, "Embeddings").stack(), background.speakers)
+        return self.train_back_end(
+            background.map(_directions, "Embeddings").stack(), background.speakers
+        )
 
     def represent(self, features: Sequence[Array]) -> list[Array]:
         return self.project(np.concatenate(_directions(features)))

@@ -36,7 +36,9 @@ def scatter(vectors: Array, speakers: Array) -> tuple[Array, Array]:
 def shrunk(covariance: Array, share: float) -> Array:
     """`covariance` moved that share of the way to a sphere of the same size."""
     size = len(covariance)
-    mixed: Array = (1 - share) * covariance + (share * np.trace(covariance) / size + 1e-9) * np.eye(size)
+    mixed: Array = (1 - share) * covariance + (share * np.trace(covariance) / size + 1e-9) * np.eye(
+        size
+    )
     return mixed
 
 

@@ -44,8 +44,12 @@ class Supervector(PldaModeler[SupervectorSettings], UbmModeler[SupervectorSettin
         shape = (ubm.means.size, max(min(s.rank, ubm.means.size, count // 4), 2))
         basis = np.random.default_rng(0).standard_normal(shape, dtype=np.float32)
         for number in range(s.passes):
-            sums = rows.sum(partial(_spread, basis), f"Principal axes, pass {number + 1} of {s.passes}")
-            basis = np.linalg.qr(sums["spread"] - np.outer(sums["sum"], sums["sum"] @ basis) / count)[0]
+            sums = rows.sum(
+                partial(_spread, basis), f"Principal axes, pass {number + 1} of {s.passes}"
+            )
+            basis = np.linalg.qr(
+                sums["spread"] - np.outer(sums["sum"], sums["sum"] @ basis) / count
+            )[0]
         # The back end learns from the rounded basis, so rounding costs next to nothing.
         packed = dsp.pack(basis)
         vectors = rows.map(partial(_reduce, dsp.unpack(packed)), "Vectors").stack()

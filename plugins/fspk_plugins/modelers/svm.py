@@ -24,7 +24,9 @@ class Svm(UbmModeler[SvmSettings]):
 
     def train(self, background: Corpus) -> Arrays:
         ubm = self.settings.train(background)
-        vectors = background.map(partial(supervectors, ubm, self.settings.relevance), "Supervectors")
+        vectors = background.map(
+            partial(supervectors, ubm, self.settings.relevance), "Supervectors"
+        )
         return {**ubm.arrays(), "impostors": vectors.sample(self.settings.impostors).stack()}
 
     def represent(self, features: Sequence[Array]) -> list[Array]:
@@ -46,7 +48,9 @@ class Svm(UbmModeler[SvmSettings]):
         machine = SVC(C=10, kernel="precomputed").fit(kernel, np.arange(len(kernel)) < len(own))
         duals = np.zeros(len(kernel), np.float32)
         duals[machine.support_] = machine.dual_coef_[0]
-        return np.append(duals[: len(own)] @ own + duals[len(own) :] @ impostors, machine.intercept_)
+        return np.append(
+            duals[: len(own)] @ own + duals[len(own) :] @ impostors, machine.intercept_
+        )
 
     def score(self, speakers: Sequence[Array], tests: Sequence[Array]) -> Array:
         planes = np.stack(speakers)

@@ -27,7 +27,9 @@ class Vq(UbmModeler[VqSettings]):
     def enrol(self, recordings: Sequence[Array]) -> Array:
         frames, codebook = np.concatenate(recordings), self._scaled(self.ubm.means)
         for _ in range(self.settings.passes):
-            members = np.eye(len(codebook), dtype=np.float32)[squared_distances(frames, codebook).argmin(axis=1)]
+            members = np.eye(len(codebook), dtype=np.float32)[
+                squared_distances(frames, codebook).argmin(axis=1)
+            ]
             counts = members.sum(axis=0)[:, None]
             codebook = np.where(counts > 0, members.T @ frames / np.maximum(counts, 1), codebook)
         return codebook
@@ -35,7 +37,9 @@ class Vq(UbmModeler[VqSettings]):
     def score(self, speakers: Sequence[Array], tests: Sequence[Array]) -> Array:
         """The log of the background codebook's distortion over the speaker's."""
         books = [*speakers, self._scaled(self.ubm.means)]
-        distortion = np.array([[squared_distances(book, t).min(axis=0).mean() for t in tests] for book in books])
+        distortion = np.array(
+            [[squared_distances(book, t).min(axis=0).mean() for t in tests] for book in books]
+        )
         scores: Array = np.log((distortion[-1] + 1e-6) / (distortion[:-1] + 1e-6))
         return scores
 

@@ -1,0 +1,72 @@
+"""The command tree."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+from typer import Exit, Option, Typer
+
+from forensic_spk.cli import (
+    case,
+    compare,
+    exhibits,
+    listen,
+    plugins,
+    population,
+    report,
+    research,
+    setup,
+    systems,
+)
+from forensic_spk.version import __version__
+
+CASEWORK, RECORDINGS, RESEARCH, SETUP = "Casework", "Recordings", "Research", "Set-up"
+Command = Callable[..., None]
+
+app = Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="rich")
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        print(f"fspk {__version__}")
+        raise Exit
+
+
+@app.callback(epilog="Start with: fspk demo")
+def fspk(
+    version: Annotated[
+        bool, Option("--version", callback=_version, help="Print the version.")
+    ] = False,
+    debug: Annotated[bool, Option("--debug", help="Show a traceback on any error.")] = False,
+) -> None:
+    """Forensic speaker comparison: validated likelihood ratios, reports, an audit trail."""
+
+
+def _group(panel: str, name: str, summary: str, commands: dict[str, Command]) -> None:
+    group = Typer(no_args_is_help=True, help=summary)
+    for own, command in commands.items():
+        group.command(own)(command)
+    app.add_typer(group, name=name, rich_help_panel=panel)
+
+
+for _panel, _commands in {
+    CASEWORK: (report.demo, compare.compare, report.report, report.verify, listen.review),
+    RECORDINGS: (listen.inspect, listen.diarize, research.identify),
+    RESEARCH: (
+        research.evaluate,
+        systems.train,
+        research.features,
+        research.score,
+        research.calibrate,
+    ),
+    SETUP: (setup.doctor,),
+}.items():
+    for _command in _commands:
+        app.command(rich_help_panel=_panel)(_command)
+
+_group(CASEWORK, "case", "Start, describe and export cases.", case.COMMANDS)
+_group(CASEWORK, "evidence", "Questioned recordings.", exhibits.commands("evidence"))
+_group(CASEWORK, "reference", "Recordings of known speakers.", exhibits.commands("reference"))
+_group(CASEWORK, "population", "The speakers that LRs are validated on.", population.COMMANDS)
+_group(SETUP, "model", "Neural models and trained systems.", systems.MODEL_COMMANDS)
+_group(SETUP, "plugins", "List, start and check plugins.", plugins.COMMANDS)
+_group(SETUP, "cache", "What is kept to save time.", setup.CACHE_COMMANDS)

@@ -1,0 +1,202 @@
+"""fspk compare"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, BadParameter, Option
+
+from forensic_spk.cli import options as o
+from forensic_spk.cli import terminal
+
+if TYPE_CHECKING:
+    from forensic_spk.analysis.results import Comparison, Result
+    from forensic_spk.report.wording import Wording
+
+QUICK = "Quick look: which audio"
+IN_FULL = 6
+Stated = Annotated[
+    list[str] | None,
+    Option(
+        metavar="NAME=VALUE",
+        help="State snr_db, noise, low_hz, high_hz, codec, reverb_s or clipped.",
+        rich_help_panel=o.CONDITIONS,
+    ),
+]
+Number = Annotated[int | None, Option(min=1, metavar="N", rich_help_panel=QUICK)]
+Times = Annotated[list[str] | None, Option(metavar="START-END", rich_help_panel=QUICK)]
+
+
+def compare(
+    files: Annotated[
+        list[Path] | None,
+        Argument(metavar="[QUESTIONED KNOWN...]", help="Files for a quick look, with no case."),
+    ] = None,
+    system: o.System = "",
+    population: o.Population = "",
+    where: o.Where = None,
+    questioned_condition: o.QuestionedCondition = "",
+    known_condition: o.KnownCondition = "",
+    questioned_as: Stated = None,
+    known_as: Stated = None,
+    each_file_is_a_session: o.EachFile = False,
+    reason: Annotated[str, Option(help="Why these choices replace the case's primary ones.")] = "",
+    train_data: o.TrainData = None,
+    questioned_track: Number = None,
+    questioned_channel: Number = None,
+    questioned_range: Times = None,
+    known_track: Number = None,
+    known_channel: Number = None,
+    known_range: Times = None,
+    one_voice: Annotated[
+        bool,
+        Option(
+            "--one-voice",
+            help="You have listened: each file has one speaker.",
+            rich_help_panel=QUICK,
+        ),
+    ] = False,
+    sex: Annotated[
+        str, Option(metavar="F|M", help="Of the questioned speaker.", rich_help_panel=QUICK)
+    ] = "",
+    scheduler: o.Scheduler = None,
+    case_dir: o.CaseDir = None,
+    json: o.Json = False,
+) -> None:
+    """Weigh each evidence against each speaker of a case, or take a quick look at files.
+
+    Example: fspk compare --population librispeech
+
+    Example: fspk compare call.wav interview.mp3
+    """
+    from forensic_spk.analysis import runs
+    from forensic_spk.audio.facts import Selection
+    from forensic_spk.casework.records import Plan
+
+    choices = Plan(
+        system,
+        population,
+        tuple(where or ()),
+        each_file_is_a_session,
+        questioned_condition,
+        known_condition,
+        tuple(questioned_as or ()),
+        tuple(known_as or ()),
+    )
+    questioned = o.selection(
+        questioned_track, questioned_channel, questioned_range, one_voice=one_voice
+    )
+    known = o.selection(known_track, known_channel, known_range, one_voice=one_voice)
+    additional = False
+    if files:
+        if len(files) < 2 or case_dir or reason:
+            raise BadParameter("A quick look takes a questioned and a known file, and no case.")
+        with terminal.working(scheduler):
+            result = runs.quick_look(
+                files[0],
+                files[1:],
+                choices,
+                questioned_selection=questioned,
+                known_selection=known,
+                sex=sex,
+                train_data=train_data,
+            )
+    elif sex or {questioned, known} != {Selection()}:
+        raise BadParameter(
+            "In a case, say this of each exhibit, with fspk evidence select or reference select."
+        )
+    else:
+        case = o.open_case(case_dir)
+        with terminal.working(scheduler):
+            result = runs.compare(case, choices, reason=reason, train_data=train_data)
+        additional = not case.runs[-1][1].primary
+    if json:
+        return terminal.emit(result)
+    show_result(result)
+    if additional:
+        terminal.say(
+            "This run is additional: the report lists it, and leads with the primary one. --reason changes that."
+        )
+    return terminal.suggest(
+        "fspk case new DIR, for a result on the record" if files else "fspk report"
+    )
+
+
+def show_result(result: "Result") -> None:
+    from forensic_spk.report.wording import load_wording, number
+
+    wording = load_wording()
+    if result.investigative:
+        terminal.say(f"Investigative. {wording.phrases['investigative']}", "bold yellow")
+    speakers = sum(result.population.speakers.values())
+    terminal.say(
+        f"System {result.system}, population {result.population.name} ({speakers} speakers)"
+    )
+    if len(result.comparisons) <= IN_FULL:
+        for comparison in result.comparisons:
+            _show_comparison(result, comparison, wording)
+    else:
+        rows = [
+            (c.evidence_name, c.speaker, "withheld", c.withheld, "")
+            if c.log10_lr is None or not c.validation
+            else (
+                c.evidence_name,
+                c.speaker,
+                number(c.log10_lr),
+                wording.support(c.log10_lr),
+                f"{c.validation.cllr:.2f}",
+            )
+            for c in result.comparisons
+        ]
+        terminal.table(("Evidence", "Speaker", "LR", "Meaning", "Cllr"), rows)
+    terminal.say()
+    for speaker, why in list(result.population.excluded.items())[:10]:
+        terminal.say(f"Left out of the population: {speaker}, because {why}.", "yellow")
+    for note in result.notes:
+        terminal.say(note, "yellow")
+    if result.system == "classic":
+        terminal.say(
+            "The neural system errs far less: fspk model pull, then --system neural with a population.",
+            "dim",
+        )
+
+
+def _show_comparison(result: "Result", comparison: "Comparison", wording: "Wording") -> None:
+    from forensic_spk.analysis.conditions import in_words
+    from forensic_spk.report.wording import number, trials_in_words
+
+    terminal.say()
+    terminal.say(f"{comparison.evidence_name} against {comparison.speaker}", "bold")
+    rows = []
+    if comparison.log10_lr is None:
+        terminal.say(f"No LR. {comparison.withheld}", "yellow")
+    else:
+        terminal.say(
+            f"LR {number(comparison.log10_lr)}: {wording.support(comparison.log10_lr)}", "bold cyan"
+        )
+        terminal.say(wording.sentence(comparison))
+        if comparison.log10_interval and not comparison.bound_hit:
+            rows.append(("Interval", " to ".join(map(number, comparison.log10_interval))))
+        rows += [("Left out", one.left_out) for one in comparison.references if one.left_out]
+    if (figures := comparison.validation) and comparison.basis is not None:
+        basis = result.bases[comparison.basis]
+        rows += [
+            (
+                "Validation",
+                f"Cllr {figures.cllr:.2f}, Cllr_min {figures.cllr_min:.2f}, EER {figures.eer:.1%}",
+            ),
+            ("Trials", trials_in_words(figures, comparison)),
+        ]
+        for name, match in (("Questioned", basis.questioned), ("Known", basis.known)):
+            rows.append(
+                (
+                    name,
+                    f"matched at {match.cell.speech_s:g} s, {match.cell.label or in_words(match.cell.condition)}",
+                )
+            )
+            rows += [("Still differs", words) for words in match.differences]
+    for one in (comparison.evidence_id, *(p.reference_id for p in comparison.references)):
+        rows += [
+            ("Finding", f"{result.recordings[one].name}: {f.message}")
+            for f in result.recordings[one].description.findings
+        ]
+    terminal.table(("", ""), [(f"  {name}", words) for name, words in rows])

@@ -1,0 +1,181 @@
+"""fspk inspect, diarize and review."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, BadParameter, Exit, Option
+
+from forensic_spk.cli import options as o
+from forensic_spk.cli import terminal
+from forensic_spk.cli.exhibits import Files
+
+if TYPE_CHECKING:
+    from forensic_spk.analysis.inspection import Inspection
+
+
+def inspect(
+    files: Files,
+    picture: Annotated[
+        Path | None,
+        Option(metavar="FILE.png", help="Draw one file's waveform, spectrogram, speech and turns."),
+    ] = None,
+    speech: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE", help="Write one file's speech as .rttm, .TextGrid or Audacity .txt."
+        ),
+    ] = None,
+    phonetics: Annotated[
+        bool, Option("--phonetics", help="Add pitch and formants (the phonetics extra).")
+    ] = False,
+    track: o.Track = None,
+    channel: o.Channel = None,
+    ranges: o.Ranges = None,
+    segments: o.Segments = None,
+    label: o.Label = "",
+    codec: o.Codec = "",
+    rate: o.Rate = None,
+    json: o.Json = False,
+) -> None:
+    """Show format, integrity, speech and quality, and whether a file is fit for comparison.
+
+    Example: fspk inspect call.amr --picture call.png
+    """
+    from forensic_spk.analysis.inspection import inspect, inspect_all
+    from forensic_spk.casework.labels import Turn, format_turns
+
+    chosen = o.selection(
+        track, channel, ranges, segments, label, codec, rate, recording=files[0].name
+    )
+    with terminal.working():
+        if not (picture or speech):
+            found = inspect_all(files, chosen, phonetics=phonetics)
+        elif len(files) > 1:
+            raise BadParameter("--picture and --speech take one recording.")
+        else:
+            inspection, recording = inspect(files[0], chosen, phonetics=phonetics)
+            found = [inspection]
+            if recording and speech:
+                turns = [
+                    Turn(start, end, "speech") for start, end in recording.voice.spans.tolist()
+                ]
+                o.write_new(
+                    speech,
+                    format_turns(turns, speech.suffix, recording.name, recording.format.duration_s),
+                )
+            if recording and picture:
+                from forensic_spk.report.pictures import recording_picture
+
+                o.write_new(picture, recording_picture(recording, picture.suffix))
+    if json:
+        terminal.emit({"recordings": found})
+    else:
+        _show_inspections(found)
+    for one in found:
+        if one.refused:
+            terminal.error(one.verdict)
+    if any(one.refused for one in found):
+        raise Exit(1)
+
+
+def _show_inspections(found: list["Inspection"]) -> None:
+    from forensic_spk.audio.facts import clock
+
+    rows = [
+        (
+            one.name,
+            f"{form.codec}, {form.rate_hz / 1000:g} kHz, {form.channels} ch",
+            clock(form.duration_s),
+            f"{quality.net_speech_s:.1f} s",
+            f"{quality.low_hz}-{quality.high_hz}",
+            f"{quality.snr_db:.0f} dB",
+            "yes" if one.suitable else "no",
+        )
+        for one in found
+        if (form := one.format) and (quality := one.quality)
+    ]
+    if rows:
+        terminal.table(("File", "Format", "Length", "Speech", "Band, Hz", "SNR", "Fit"), rows)
+    for one in found:
+        messages = [f.message for f in one.findings if f.message != one.verdict]
+        for message in messages + [one.verdict] * (not one.suitable and not one.refused):
+            terminal.say(f"{one.name}: {message}", "yellow")
+        if one.phonetics:
+            terminal.say(f"\n{one.name}, in Hz. A description only: it enters no LR.")
+            terminal.table(
+                ("", "5%", "Median", "95%"),
+                [
+                    (d.measure, *(f"{v:.0f}" for v in (d.p5, d.median, d.p95)))
+                    for d in one.phonetics
+                ],
+            )
+
+
+def diarize(
+    file: Annotated[Path, Argument(metavar="FILE")],
+    speakers: Annotated[
+        int | None, Option(min=1, metavar="N", help="How many. Default: estimated.")
+    ] = None,
+    output: Annotated[
+        Path | None, Option(metavar="FILE", help="Write .rttm, .TextGrid or Audacity .txt.")
+    ] = None,
+    system: o.System = "",
+    track: o.Track = None,
+    channel: o.Channel = None,
+    ranges: o.Ranges = None,
+    codec: o.Codec = "",
+    rate: o.Rate = None,
+    json: o.Json = False,
+) -> None:
+    """Propose who speaks when. Listen before you rely on it.
+
+    Example: fspk diarize interview.wav --speakers 2 --output turns.rttm
+    """
+    from forensic_spk.analysis.catalogue import open_system
+    from forensic_spk.analysis.diarization import diarize
+    from forensic_spk.audio.channels import load
+    from forensic_spk.audio.facts import clock
+    from forensic_spk.casework.labels import format_turns
+
+    with terminal.working():
+        recording = load(
+            file, selection=o.selection(track, channel, ranges, codec=codec, rate=rate)
+        )
+        turns = diarize(opened := open_system(system), recording.voice, speakers)
+    if output:
+        o.write_new(
+            output, format_turns(turns, output.suffix, file.name, recording.format.duration_s)
+        )
+    count = len({turn.label for turn in turns})
+    if json:
+        return terminal.emit({"system": opened.spec.name, "speakers": count, "turns": turns})
+    terminal.table(
+        ("Start", "End", "Speaker"), [(clock(t.start_s), clock(t.end_s), t.label) for t in turns]
+    )
+    terminal.say(f"Speakers proposed by {opened.spec.name}: {count}. Listen, and choose.")
+    return terminal.suggest(
+        f"fspk evidence add {file} --segments {output} --label S1"
+        if output
+        else "add --output turns.rttm, to select from"
+    )
+
+
+def review(
+    exhibits: Annotated[
+        list[str] | None, Argument(metavar="[EXHIBIT...]", help="Default: all.")
+    ] = None,
+    output: Annotated[
+        Path | None, Option(metavar="FILE.html", help="Default: review.html in the case.")
+    ] = None,
+    case_dir: o.CaseDir = None,
+) -> None:
+    """Write one offline page on which to see and hear what was analysed.
+
+    Example: fspk review E1 R2
+    """
+    from forensic_spk.report.review import review
+
+    with terminal.working():
+        path = review(o.open_case(case_dir), exhibits or (), output)
+    terminal.say(f"Wrote {path}. It holds the exhibits' audio: keep it as you keep them.")
+    terminal.suggest("open it in a browser")

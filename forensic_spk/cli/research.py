@@ -1,0 +1,290 @@
+"""fspk evaluate, identify, features, score and calibrate."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, BadParameter, Exit, Option
+
+from forensic_spk.cli import options as o
+from forensic_spk.cli import terminal
+from forensic_spk.cli.exhibits import Files
+from forensic_spk.cli.report import Paper, Templates
+from forensic_spk.cli.terminal import decimal, percent
+
+if TYPE_CHECKING:
+    from forensic_spk.analysis.evaluation import Evaluation
+
+PROTOCOL = "Protocol"
+Folder = Annotated[
+    Path | None, Option(metavar="DIR", help="Write plots, CSV and JSON to this new folder.")
+]
+
+
+def evaluate(
+    source: Annotated[
+        str, Argument(metavar="SOURCE", help="A registered name, a CSV or a folder.")
+    ],
+    system: Annotated[
+        list[str] | None, Option(metavar="S", help="A system to evaluate. Repeatable.")
+    ] = None,
+    changes: o.Changes = None,
+    sweep: Annotated[
+        list[str] | None,
+        Option(metavar="ROLE.NAME=A,B", help="Try each value, such as modeler.components=32,64."),
+    ] = None,
+    train_data: o.TrainData = None,
+    where: o.Where = None,
+    questioned_condition: o.QuestionedCondition = "",
+    known_condition: o.KnownCondition = "",
+    each_file_is_a_session: o.EachFile = False,
+    utterances: Annotated[
+        int,
+        Option(
+            min=0,
+            metavar="N",
+            help="Enrol on 25 s, and test N utterances of 6 s.",
+            rich_help_panel=PROTOCOL,
+        ),
+    ] = 0,
+    speakers: Annotated[
+        int, Option(min=0, metavar="N", help="Use only N speakers.", rich_help_panel=PROTOCOL)
+    ] = 0,
+    within_session: Annotated[
+        bool,
+        Option(
+            "--within-session",
+            help="Enrol and test on one recording. It flatters.",
+            rich_help_panel=PROTOCOL,
+        ),
+    ] = False,
+    output: Folder = None,
+    report: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a validation report, .pdf or .html.")
+    ] = None,
+    paper: Paper = "a4",
+    templates: Templates = None,
+    scheduler: o.Scheduler = None,
+    json: o.Json = False,
+) -> None:
+    """Measure systems side by side: verification and identification.
+
+    Example: fspk evaluate recordings.csv --system classic --system evector+gmm --output results
+    """
+    from forensic_spk.analysis.evaluation import evaluate
+    from forensic_spk.analysis.protocols import Protocol
+    from forensic_spk.storage.files import require_new
+
+    require_new(output, report)
+    protocol = Protocol(
+        tuple(where or ()),
+        questioned_condition,
+        known_condition,
+        utterances,
+        within_session,
+        speakers,
+        each_file_is_a_session,
+    )
+    with terminal.working(scheduler):
+        evaluation = evaluate(
+            source,
+            system or (),
+            protocol,
+            changes=changes or (),
+            sweeps=sweep or (),
+            train_data=train_data,
+        )
+    _publish(evaluation, output, json, {})
+    if report:
+        from forensic_spk.report.laboratory import validation_report
+
+        validation_report(evaluation, report, paper=paper, templates=templates)
+
+
+def _publish(
+    evaluation: "Evaluation", output: Path | None, json: bool, more: dict[str, object]
+) -> None:
+    if output:
+        from forensic_spk.report.laboratory import write_evaluation
+
+        write_evaluation(evaluation, output)
+    if json:
+        return terminal.emit(evaluation.summary() | more)
+    rows = [
+        (
+            f.system,
+            percent(f.eer),
+            decimal(f.cllr),
+            decimal(f.cllr_min),
+            decimal(f.min_dcf),
+            percent(f.accuracy),
+            f.speakers,
+        )
+        for f in evaluation.systems
+    ]
+    terminal.table(("System", "EER", "Cllr", "Cllr_min", "minDCF", "Top-1", "Speakers"), rows)
+    for note in (
+        *evaluation.notes,
+        *(f"{f.system}: {note}" for f in evaluation.systems for note in f.notes),
+    ):
+        terminal.say(note, "yellow")
+    return (
+        terminal.say(f"Wrote {output}.")
+        if output
+        else terminal.suggest("add --output DIR for plots and tables")
+    )
+
+
+def identify(
+    files: Files,
+    gallery: Annotated[str, Option(metavar="SOURCE", help="The known speakers.")],
+    system: o.System = "",
+    top: Annotated[int, Option(min=1, metavar="N", help="How many candidates to list.")] = 5,
+    open_set: Annotated[
+        bool, Option("--open-set", help="Allow the answer 'none of these'.")
+    ] = False,
+    train_data: o.TrainData = None,
+    track: o.Track = None,
+    channel: o.Channel = None,
+    ranges: o.Ranges = None,
+    scheduler: o.Scheduler = None,
+    json: o.Json = False,
+) -> None:
+    """Rank known speakers for each recording. A hit is a lead, and no LR.
+
+    Example: fspk identify calls/ --gallery suspects/ --open-set
+    """
+    from forensic_spk.analysis.identification import identify
+
+    with terminal.working(scheduler):
+        found = identify(
+            files,
+            gallery,
+            system,
+            top=top,
+            open_set=open_set,
+            selection=o.selection(track, channel, ranges),
+            train_data=train_data,
+        )
+    if json:
+        terminal.emit(found)
+    else:
+        rows = [
+            (
+                one.name,
+                one.best or "none of these",
+                ", ".join(f"{c.speaker} {c.score:.1f}" for c in one.candidates),
+            )
+            for one in found.recordings
+            if not one.error
+        ]
+        terminal.table(
+            ("Recording", "Best", f"Candidates among {found.speakers}, by {found.system}"), rows
+        )
+        terminal.say(found.notice, "yellow")
+    for one in found.recordings:
+        if one.error:
+            terminal.error(one.error)
+    if any(one.error for one in found.recordings):
+        raise Exit(1)
+
+
+def features(
+    file: Annotated[Path, Argument(metavar="FILE")],
+    extractor: Annotated[str, Option(metavar="E", help="See fspk plugins list.")] = "mfcc",
+    output: Annotated[
+        Path | None, Option(metavar="FILE", help=".npy or .csv. Default: CSV on standard output.")
+    ] = None,
+    changes: o.Changes = None,
+    track: o.Track = None,
+    channel: o.Channel = None,
+    ranges: o.Ranges = None,
+    json: o.Json = False,
+) -> None:
+    """Export the features of a recording's speech, a row per frame.
+
+    Example: fspk features call.wav --extractor lpcc --set extractor.order=12 --output call.npy
+    """
+    import io
+    import sys
+
+    import numpy as np
+
+    from forensic_spk.analysis.exchange import features
+
+    if output and output.suffix.lower() not in (".npy", ".csv"):
+        raise BadParameter("Name the output .npy or .csv.")
+    matrix = features(file, extractor, changes or [], o.selection(track, channel, ranges))
+    buffer = io.BytesIO()
+    if output and output.suffix.lower() == ".npy":
+        np.save(buffer, matrix)
+    elif output or not json:
+        np.savetxt(buffer if output else sys.stdout, matrix, "%.7g", ",")
+    if output:
+        o.write_new(output, buffer.getvalue())
+    if json:
+        terminal.emit(
+            {
+                "extractor": extractor,
+                "shape": matrix.shape,
+                "features": None if output else matrix.tolist(),
+            }
+        )
+    elif output:
+        terminal.say(f"Wrote {len(matrix)} rows of {matrix.shape[1]} features to {output}.")
+
+
+def score(
+    trials: Annotated[Path, Argument(metavar="TRIALS", help="A Kaldi or VoxCeleb trial list.")],
+    data: Annotated[str, Option(metavar="SOURCE", help="The recordings that it names.")],
+    system: o.System = "",
+    output: Annotated[Path | None, Option(metavar="FILE", help="Default: standard output.")] = None,
+    train_data: o.TrainData = None,
+    scheduler: o.Scheduler = None,
+    json: o.Json = False,
+) -> None:
+    """Give raw scores for a trial list, as lines of ENROLLED TEST SCORE. They are no LRs.
+
+    Example: fspk score trials.txt --data kaldi/test --output scores.txt
+    """
+    from forensic_spk.analysis.exchange import score_trials
+
+    with terminal.working(scheduler):
+        scored = score_trials(trials, data, system, train_data)
+    lines = "\n".join(f"{one.enrolled} {one.test} {one.score:.6g}" for one in scored)
+    if output:
+        o.write_new(output, f"{lines}\n".encode())
+    if json:
+        terminal.emit({"trials": scored})
+    else:
+        terminal.say(f"Wrote {len(scored)} scores to {output}." if output else lines)
+
+
+def calibrate(
+    table: Annotated[
+        Path,
+        Argument(metavar="SCORES.csv", help="Columns questioned_speaker, known_speaker, score."),
+    ],
+    score: Annotated[
+        list[float] | None,
+        Option(metavar="X", help="A case's score to turn into an LR. Repeatable."),
+    ] = None,
+    output: Folder = None,
+    json: o.Json = False,
+) -> None:
+    """Validate another system's scores, and turn scores into bounded LRs.
+
+    Example: fspk calibrate scores.csv --score 0.61 --output validation
+    """
+    from forensic_spk.analysis.exchange import calibrate
+    from forensic_spk.report.wording import load_wording, number
+
+    evaluation, lrs = calibrate(table, score or [])
+    for one in [] if json else lrs:
+        if one.log10_lr is None:
+            terminal.say(f"Score {one.score:g}: no LR. {one.withheld}")
+        else:
+            bound = " (at the bound)" * one.bound_hit
+            terminal.say(
+                f"Score {one.score:g}: LR {number(one.log10_lr)}{bound}, {load_wording().support(one.log10_lr)}"
+            )
+    _publish(evaluation, output, json, {"lrs": lrs})

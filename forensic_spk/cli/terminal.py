@@ -1,0 +1,112 @@
+"""Writing to the terminal. Users' text is never read as markup or as control codes."""
+
+import re
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
+from typing import TypeVar
+
+T = TypeVar("T")
+# Control codes, and the marks that reverse the order of what follows them.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+PLAIN_ROWS = 300
+PATIENCE_S = 0.4
+
+
+def safe(text: object) -> str:
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def say(text: str = "", style: str = "", *, stderr: bool = False) -> None:
+    """Wrapped on a terminal; in a pipe, each message stays on its line."""
+    stream = sys.stderr if stderr else sys.stdout
+    if stream.isatty():
+        from rich.console import Console
+        from rich.text import Text
+
+        Console(file=stream).print(Text(safe(text), style))
+    else:
+        encoding = stream.encoding or "utf-8"
+        print(safe(text).encode(encoding, "backslashreplace").decode(encoding), file=stream)
+
+
+def error(message: str) -> None:
+    say(f"Error: {message}", "red", stderr=True)
+
+
+def suggest(command: str) -> None:
+    say(f"Next: {command}", "dim", stderr=True)
+
+
+def emit(value: object) -> None:
+    """Print `value` as JSON."""
+    from forensic_spk.storage.files import to_json
+
+    sys.stdout.flush()
+    sys.stdout.buffer.write(to_json(value))
+    sys.stdout.buffer.flush()
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Columns that fold to a terminal's width. In a pipe, or when long, a row is one line."""
+    cells = [[safe(cell).replace("\n", " ") for cell in row] for row in rows]
+    if sys.stdout.isatty() and len(cells) <= PLAIN_ROWS:
+        from rich.console import Console
+        from rich.table import Column, Table
+        from rich.text import Text
+
+        columns = (Column(Text(heading), overflow="fold") for heading in headings)
+        grid = Table(*columns, box=None, pad_edge=False, show_header=any(headings))
+        for row in cells:
+            grid.add_row(*map(Text, row))
+        Console().print(grid)
+    elif lines := [list(headings)] * any(headings) + cells:
+        widths = [min(max(map(len, column)), 48) for column in zip(*lines, strict=True)]
+        say("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
+
+
+def percent(rate: float | None) -> str:
+    return "-" if rate is None else f"{rate:.1%}"
+
+
+def decimal(value: float | None) -> str:
+    return "-" if value is None else f"{value:.3f}"
+
+
+def _progress(results: Iterable[T], total: int, label: str) -> Iterator[T]:
+    """Nothing shows until a step has kept the user waiting."""
+    started, results = time.monotonic(), iter(results)
+    for done, result in enumerate(results, 1):
+        if done < total and time.monotonic() - started > PATIENCE_S:
+            break
+        yield result
+    else:
+        return
+    if not sys.stderr.isatty():
+        say(f"{label}...", stderr=True)
+        yield from chain([result], results)
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import track
+
+    description = escape(safe(label))
+    yield from track(
+        chain([result], results),
+        description,
+        total,
+        done - 1,
+        console=Console(stderr=True),
+        transient=True,
+    )
+
+
+@contextmanager
+def working(scheduler: str | None = None) -> Iterator[None]:
+    """Show the progress of what runs inside, on a cluster if one is named."""
+    from forensic_spk.analysis.parallel import cluster, showing
+
+    with showing(_progress), cluster(scheduler):
+        yield

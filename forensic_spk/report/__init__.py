@@ -1,0 +1,1 @@
+"""Figures, wording, HTML and PDF. It renders stored results and computes no LR."""

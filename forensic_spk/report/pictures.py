@@ -1,0 +1,112 @@
+"""Pictures of a recording: waveform, spectrogram, speech and turns."""
+
+import io
+from dataclasses import dataclass
+
+import numpy as np
+
+from forensic_spk import dsp
+from forensic_spk.analysis.catalogue import open_system
+from forensic_spk.analysis.diarization import diarize
+from forensic_spk.api import Array
+from forensic_spk.audio import spans
+from forensic_spk.audio.recording import Recording
+from forensic_spk.audio.signal import Signal
+from forensic_spk.errors import FspkError
+
+DEPTH_DB = 70
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A waveform for a template to draw, `width` wide and 100 high."""
+
+    width: int
+    path: str
+    spans: list[tuple[float, float]]
+    """Left edge and width of each stretch of the speech analysed."""
+
+
+def envelope(signal: Signal, columns: int) -> Array:
+    """The peak in each of `columns` equal stretches, with the highest at 1."""
+    edges = np.linspace(0, signal.duration_s, columns + 1).tolist()
+    parts = (signal.read(start, end) for start, end in zip(edges, edges[1:], strict=False))
+    peaks = np.array([np.ptp(part) if len(part) else 0.0 for part in parts])
+    scaled: Array = peaks / (peaks.max() + 1e-12)
+    return scaled
+
+
+def outline(recording: Recording, width: int = 400) -> Outline:
+    signal = recording.voice.signal
+    heights = np.maximum(np.round(46 * envelope(signal, width)), 1).astype(int).tolist()
+    top = (f"{x},{50 - h}" for x, h in enumerate(heights))
+    bottom = (f"{x},{50 + h}" for x, h in reversed(list(enumerate(heights))))
+    used = spans.merged(recording.voice.spans * width / signal.duration_s, 0.5).round(1)
+    boxes = [(start, max(round(end - start, 1), 0.5)) for start, end in used.tolist()]
+    return Outline(width, f"M{' '.join([*top, *bottom])}Z", boxes)
+
+
+def spectrogram(signal: Signal, columns: int) -> Array:
+    """(bins, columns) from 0 (quiet) to 1 (loud), with the highest frequency first."""
+    size = signal.rate_hz * 32 // 1000
+    frames = np.zeros((columns, size), np.float32)
+    for frame, time_s in zip(
+        frames, np.linspace(0, signal.duration_s, columns).tolist(), strict=True
+    ):
+        samples = np.diff(signal.read(time_s - 0.016, time_s + 0.016))[:size]
+        frame[: len(samples)] = samples
+    level_db = 10 * np.log10(dsp.power_spectrum(frames * np.hanning(size), size) + 1e-20)
+    shades: Array = np.clip((level_db - level_db.max()) / DEPTH_DB + 1, 0, 1).T[::-1]
+    return shades
+
+
+def spectrogram_png(signal: Signal, columns: int = 1400) -> bytes:
+    from matplotlib.image import imsave
+
+    buffer = io.BytesIO()
+    imsave(buffer, spectrogram(signal, columns), vmin=0, vmax=1, cmap="Greys", format="png")
+    return buffer.getvalue()
+
+
+def recording_picture(recording: Recording, suffix: str = ".png") -> bytes:
+    from matplotlib.figure import Figure
+
+    from forensic_spk.report.figures import INK, draw
+
+    if (kind := suffix.lower()[1:]) not in ("png", "svg"):
+        raise FspkError("Name the picture .png or .svg.")
+    voice, duration_s = recording.voice, recording.voice.signal.duration_s
+    rows = {"speech": voice.spans.tolist()}
+    for turn in diarize(open_system(), voice) if recording.has_speech else ():
+        rows.setdefault(turn.label, []).append((turn.start_s, turn.end_s))
+
+    def paint(figure: Figure) -> None:
+        wave, spectrum, bars = figure.subplots(
+            3, 1, sharex=True, height_ratios=(2, 4, 0.5 * len(rows))
+        )
+        peaks = envelope(voice.signal, 1400)
+        wave.fill_between(
+            np.linspace(0, duration_s, len(peaks)), -peaks, peaks, color=INK, linewidth=0
+        )
+        wave.set(
+            title=f"{recording.name}, channel {recording.channel}", yticks=[], ylabel="Waveform"
+        )
+        extent = (0, duration_s, 0, voice.signal.rate_hz / 2000)
+        spectrum.imshow(
+            spectrogram(voice.signal, 1400),
+            cmap="Greys",
+            aspect="auto",
+            extent=extent,
+            vmin=0,
+            vmax=1,
+        )
+        spectrum.set(ylabel="kHz")
+        for height, ranges in enumerate(rows.values()):
+            boxes = [(start, end - start) for start, end in ranges]
+            bars.broken_barh(
+                boxes, (height - 0.35, 0.7), color=INK if height else "#8c8c8c", linewidth=0
+            )
+        bars.set(xlabel="Seconds", xlim=(0, duration_s), ylim=(len(rows) - 0.5, -0.5))
+        bars.set_yticks(range(len(rows)), list(rows))
+
+    return draw(paint, (9, 4.8), kind)

@@ -143,6 +143,10 @@ class VectorModeler(Modeler[SettingsT], ABC):
     The host centres the vectors on the population, calls `adapt`, and normalises the scores.
     """
 
+    cohort_share: ClassVar[float] = 1 / 3
+    """A score is measured against this share of the population, the nearest. It is no count, so
+    that scores keep their scale when speakers are held out."""
+
     def enrol(self, recordings: Sequence[Array]) -> Array:
         mean: Array = np.mean(recordings, axis=0)
         return mean

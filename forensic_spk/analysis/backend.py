@@ -15,8 +15,7 @@ from forensic_spk.errors import PluginError
 from forensic_spk.storage import files
 from forensic_spk.storage.cache import Cache
 
-COHORT_SHARE = 1 / 3
-LEAST_COHORT = 20
+LEAST_COHORT = 5
 SCORING_BLOCK = 32
 
 
@@ -113,19 +112,16 @@ class Stage:
         speakers = np.vstack([known - self.means[1], self.cohorts[1]])
         raw = self.modeler.score_vectors(speakers, tests).T
         own = raw[:rows, :columns]
-        both: Array = (
-            _standardised(own, raw[:rows, columns:])
-            + _standardised(own.T, raw[rows:, :columns].T).T
-        )
+        by_test = self._standardised(own, raw[:rows, columns:])
+        both: Array = by_test + self._standardised(own.T, raw[rows:, :columns].T).T
         return both / 2
 
-
-def _standardised(scores: Array, cohort: Array) -> Array:
-    size = cohort.shape[1]
-    top = min(max(round(COHORT_SHARE * size), LEAST_COHORT), size)
-    best = np.sort(cohort, axis=1)[:, size - top :]
-    standardised: Array = (scores - best.mean(axis=1)[:, None]) / (best.std(axis=1)[:, None] + 1e-9)
-    return standardised
+    def _standardised(self, scores: Array, cohort: Array) -> Array:
+        top = max(round(self.modeler.cohort_share * cohort.shape[1]), LEAST_COHORT)
+        best = np.sort(cohort, axis=1)[:, -top:]
+        mean, spread = best.mean(axis=1, keepdims=True), best.std(axis=1, keepdims=True)
+        standardised: Array = (scores - mean) / (spread + 1e-9)
+        return standardised
 
 
 def raw_scores(

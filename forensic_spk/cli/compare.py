@@ -184,6 +184,13 @@ def _show_comparison(result: "Result", comparison: "Comparison", wording: "Wordi
                 "Validation",
                 f"Cllr {figures.cllr:.2f}, Cllr_min {figures.cllr_min:.2f}, EER {figures.eer:.1%}",
             ),
+            *[
+                (
+                    "By sex",
+                    ", ".join(f"Cllr {c:.2f} for {s}" for s, c in figures.cllr_by_sex.items()),
+                )
+            ]
+            * figures.pooled,
             ("Trials", trials_in_words(figures, comparison)),
         ]
         for name, match in (("Questioned", basis.questioned), ("Known", basis.known)):

@@ -42,7 +42,8 @@ def report(
 
     Example: fspk report --final --output report.pdf
     """
-    from forensic_spk.report.issue import Key, report
+    from forensic_spk.report.issue import issue_report
+    from forensic_spk.report.rendering import Key
 
     case, key = o.open_case(case_dir), None
     if sign:
@@ -53,7 +54,7 @@ def report(
             )
         key = Key(sign, password or "")
     with terminal.working():
-        issued = report(case, output, final=final, paper=paper, templates=templates, key=key)
+        issued = issue_report(case, output, final=final, paper=paper, templates=templates, key=key)
     if json:
         return terminal.emit(issued)
     terminal.say(f"Report {issued.number}{'' if issued.final else ' (DRAFT)'}: {issued.path}")
@@ -122,7 +123,7 @@ def demo(
     from dataclasses import asdict
 
     from forensic_spk.analysis.demo import demo
-    from forensic_spk.report.issue import report
+    from forensic_spk.report.issue import issue_report
     from forensic_spk.report.wording import load_wording
 
     names = (Path("fspk-demo" + f"-{n}" * (n > 1)) for n in count(1))
@@ -131,7 +132,7 @@ def demo(
         case, result = demo(folder or next(name for name in names if not name.exists()), system)
         if not json:
             show_result(result)
-        issued = report(case)
+        issued = issue_report(case)
     if json:
         return terminal.emit({**asdict(result), "case": str(case.folder), "report": issued.path})
     terminal.say(f"Report: {issued.path}", "bold")

@@ -13,7 +13,6 @@ from forensic_spk.report.rendering import Key
 from forensic_spk.report.wording import laboratory_folder, load_wording
 from forensic_spk.storage import files
 
-__all__ = ["Key", "Report", "report"]
 PAPERS = ("a4", "letter")
 
 
@@ -27,7 +26,7 @@ class Report:
     head: str
 
 
-def report(
+def issue_report(
     case: Case,
     output: str | Path | None = None,
     *,

@@ -13,7 +13,7 @@ from fspk_plugins.modelers.scatter import residuals, unit
 
 @dataclass(frozen=True)
 class AdaptationSettings:
-    adaptation: float = 0.1
+    adaptation: float = 0.02
     """How strongly the population's within-speaker variation is taken out. 0 turns it off."""
 
 
@@ -33,7 +33,9 @@ class AdaptingModeler(VectorModeler[SettingsT]):
         adapted = copy.copy(self)
         r = residuals(unit(vectors), speakers)
         if self.settings.adaptation > 0 and (energy := float(np.vdot(r, r))) > 1e-9:
-            r *= (self.settings.adaptation * r.shape[1] / energy) ** 0.5
+            # The fewer the vectors, the less their directions are to be trusted.
+            trust = len(r) / (len(r) + r.shape[1])
+            r *= (self.settings.adaptation * trust * r.shape[1] / energy) ** 0.5
             if len(r) > r.shape[1]:
                 # The same R'R from fewer rows.
                 r = np.linalg.qr(r, mode="r")
@@ -50,6 +52,7 @@ class AdaptingModeler(VectorModeler[SettingsT]):
 
 class Cosine(AdaptingModeler[AdaptationSettings]):
     Settings = AdaptationSettings
+    cohort_share = 1.0
 
     def represent(self, features: Sequence[Array]) -> list[Array]:
         return [mean_direction(embeddings) for embeddings in features]

@@ -15,6 +15,7 @@ from fspk_plugins.modelers.scatter import discriminant_axes, scatter, shrunk, un
 
 @dataclass(frozen=True)
 class PldaSettings(AdaptationSettings):
+    adaptation: float = 0.6
     lda: int = 0
     """Dimensions kept after LDA. 0 keeps all."""
 

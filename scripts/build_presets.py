@@ -18,7 +18,8 @@ from forensic_spk.analysis.catalogue import open_system
 from forensic_spk.analysis.conditions import Cell
 from forensic_spk.analysis.matching import Matcher
 from forensic_spk.analysis.populations import BUILTIN, Population, survey
-from forensic_spk.analysis.recipes import PRESETS, Recipe, read_recipe
+from forensic_spk.analysis.recipes import PRESETS, read_recipe
+from forensic_spk.analysis.systems import System
 from forensic_spk.analysis.training import train_recipe
 from forensic_spk.api import Array
 from forensic_spk.audio.recording import REVISION
@@ -38,22 +39,25 @@ CONDITIONS = (
 SOURCE = "LibriSpeech dev-clean and dev-other"
 
 
-def build(recipe: Recipe, speech: Path) -> None:
-    system = train_recipe(recipe, speech / "train" / "recordings.csv")
-    assert system.spec.training
-    training = replace(system.spec.training, source="LibriSpeech, speechocean762, AN4")
-    system = replace(system, spec=replace(system.spec, training=training))
-    (PRESETS / f"{recipe.name}.npz").write_bytes(system.pack())
-    print(recipe.name, system.sha256)
+def trained(system: str, speech: Path) -> System:
+    result = train_recipe(read_recipe(system), speech / "train" / "recordings.csv")
+    assert result.spec.training
+    training = replace(result.spec.training, source="LibriSpeech, speechocean762, AN4")
+    return replace(result, spec=replace(result.spec, training=training))
 
 
 def classic(speech: Path) -> None:
-    build(read_recipe("classic"), speech)
+    (PRESETS / "classic.npz").write_bytes(trained("classic", speech).pack())
 
 
 def small(speech: Path) -> None:
-    for pair in product(("evector", "hdcc", "lpcc", "mfcc"), ("gmm", "gmm-ubm", "hmm")):
-        build(read_recipe("+".join(pair)), speech)
+    """Trained as the parts of one system, so that the audio is read and degraded once."""
+    pairs = product(("evector", "hdcc", "lpcc", "mfcc"), ("gmm", "gmm-ubm", "hmm"))
+    whole = trained(",".join(map("+".join, pairs)), speech)
+    for number, part in enumerate(whole.spec.parts):
+        own = arrays.prefixed("0", arrays.under(str(number), whole.parameters))
+        system = System(replace(whole.spec, name=part.name, parts=(part,)), own)
+        (PRESETS / f"{part.name}.npz").write_bytes(system.pack())
 
 
 def built_in(speech: Path) -> None:

@@ -193,7 +193,10 @@ class Comparer:
             if reference.examined.sha256 == examined.sha256 or any(
                 reference is one for one in copies
             ):
-                reason = f"{examined.name} and {reference.examined.name} are the same recording, in whole or in part."
+                reason = (
+                    f"{examined.name} and {reference.examined.name} are the same recording, "
+                    "in whole or in part."
+                )
                 return replace(blank, withheld=reason)
         # A reference with a second voice needs the examiner; one that is merely short is left out.
         for one in (
@@ -226,7 +229,10 @@ class Comparer:
                     pairing = replace(pairing, left_out=scales)
                 elif (cllr := _worst_cllr(scales, blank.sex)) >= 1:
                     failed = scales
-                    reason = f"In these conditions the system gives no information: its Cllr is {cllr:.2f}, not below 1."
+                    reason = (
+                        "In these conditions the system gives no information: its Cllr is "
+                        f"{cllr:.2f}, not below 1."
+                    )
                     pairing = replace(pairing, left_out=reason)
                 else:
                     own = self._derived[pairing.reference_id].pieces

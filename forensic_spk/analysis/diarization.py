@@ -27,7 +27,7 @@ STEPS = 15
 CHUNK_WINDOWS = 80
 LEAST_WINDOWS = 3
 MOST_SPEAKERS = 20
-ONE_VOICE = {"embeddings": 0.55, "frames": 0.3}
+ONE_VOICE = {"embeddings": 0.86, "frames": 0.32}
 """Two groups at least this alike are one speaker, for a neural and for a classic system."""
 SWITCH_COST = 12.0
 BRIDGED_S = 1.5
@@ -234,7 +234,7 @@ def _cepstra(voice: Voice) -> Array:
 
 
 def _turns(voice: Voice, steps: Array) -> list[Turn]:
-    """Runs of steps on the recording's timeline, with a speaker's short pauses inside their turn."""
+    """Runs of steps on the recording's timeline. Short pauses stay inside a turn."""
     changes = np.flatnonzero(np.diff(steps)) + 1
     edges_s = np.r_[0, changes, len(steps)] * voice.net_speech_s / len(steps)
     # A speaker nearly always changes in a pause, so a change moves to one that is close.

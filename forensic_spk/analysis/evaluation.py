@@ -15,7 +15,7 @@ from forensic_spk.analysis.cuts import represent
 from forensic_spk.analysis.identification import Gallery
 from forensic_spk.analysis.matching import Match, Side
 from forensic_spk.analysis.parallel import one_blas_thread
-from forensic_spk.analysis.populations import Population, open_population
+from forensic_spk.analysis.populations import Member, Population, open_population
 from forensic_spk.analysis.protocols import Item, Protocol
 from forensic_spk.analysis.systems import System
 from forensic_spk.analysis.validation import Validation, validate
@@ -149,6 +149,35 @@ def _evaluate(system: System, population: Population, protocol: Protocol) -> tup
             f"{system.spec.name} was trained on all these speakers. Evaluate it on others."
         )
     questioned, known = (_side(system, items) for items in protocol.items(members))
+    detail = _identify(system, questioned, known)
+    assert detail.scores is not None
+    guesses = np.array(detail.enrolled)[detail.scores.argmax(axis=1)]
+    rates = identification_rates(np.array(detail.tests), guesses)
+    figures = Figures(
+        system.spec.name,
+        speakers=len(detail.enrolled),
+        tests=len(detail.tests),
+        sha256=system.sha256,
+    )
+    lrs: Arrays = {}
+    try:
+        validation, lrs = validate(system, TrialData.of(system, questioned, known))
+        figures = figures.with_validation(validation, lrs)
+    except SourceError as error:
+        notes.append(str(error))
+    figures = replace(figures, notes=tuple(notes), **rates)  # type: ignore[arg-type]
+    return figures, replace(detail, lrs=lrs)
+
+
+def identification_scores(system: System, members: Sequence[Member], protocol: Protocol) -> Detail:
+    """The identification half of `evaluate` alone."""
+    with one_blas_thread():
+        questioned, known = (_side(system, items) for items in protocol.items(members))
+        return _identify(system, questioned, known)
+
+
+def _identify(system: System, questioned: Side, known: Side) -> Detail:
+    """Each speaker enrols on their first known item, and is tested on other sessions."""
     first: dict[str, int] = {}
     for index, member in enumerate(known.members):
         first.setdefault(member.speaker, index)
@@ -165,13 +194,4 @@ def _evaluate(system: System, population: Population, protocol: Protocol) -> tup
     )
     scores = gallery.scores([[own[index] for index in tests] for own in questioned.parts])
     truth = [questioned.members[index].speaker for index in tests]
-    rates = identification_rates(np.array(truth), np.array(gallery.speakers)[scores.argmax(axis=1)])
-    figures = Figures(system.spec.name, speakers=len(first), tests=len(tests), sha256=system.sha256)
-    lrs: Arrays = {}
-    try:
-        validation, lrs = validate(system, TrialData.of(system, questioned, known))
-        figures = figures.with_validation(validation, lrs)
-    except SourceError as error:
-        notes.append(str(error))
-    figures = replace(figures, notes=tuple(notes), **rates)  # type: ignore[arg-type]
-    return figures, Detail(lrs, scores, tuple(truth), tuple(gallery.speakers))
+    return Detail({}, scores, tuple(truth), tuple(gallery.speakers))

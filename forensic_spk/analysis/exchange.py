@@ -1,6 +1,7 @@
 """Ways in and out for other tools: features, scores for a trial list, LRs for foreign scores."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -45,7 +46,7 @@ def features(path: Path, extractor: str, changes: list[str], selection: Selectio
         system = catalogue.assemble(read_recipe(pair, changes))
     method, voice = system.parts[0].extractor, load(path, selection=selection).voice
     edges = np.linspace(0, voice.net_speech_s, max(int(voice.net_speech_s / BLOCK_S), 1) + 1)
-    blocks = [voice.portion(start, end) for start, end in zip(edges, edges[1:], strict=False)]
+    blocks = [voice.portion(start, end) for start, end in pairwise(edges)]
     return np.concatenate(
         list(pmap(lambda b: extract(method, b.speech(method.rate_hz)), blocks, local=True))
     )

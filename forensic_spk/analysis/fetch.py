@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from forensic_spk.analysis.populations import Population, add_population, registered
+from forensic_spk.api import Array
 from forensic_spk.errors import SourceError
 from forensic_spk.storage import files, home
 from forensic_spk.storage.tables import to_csv
@@ -76,7 +77,7 @@ def _unpack(archive: Path, folder: Path) -> list[tuple[str, str, str, str]]:
         for key, members in groupby(
             tar, lambda m: (found := UTTERANCE.search(m.name)) and (found[1], found[2])
         ):
-            parts = []
+            parts: list[Array] = []
             for member in members:
                 if not (file := tar.extractfile(member) if member.isfile() else None):
                     continue

@@ -21,7 +21,7 @@ class Protocol:
     questioned_condition: str = ""
     known_condition: str = ""
     utterances: int = 0
-    """If set, each speaker enrols on 25 s of one recording and is tested on this many utterances."""
+    """If set, a speaker enrols on 25 s of one recording and is tested on this many utterances."""
     within_session: bool = False
     """Test on the end of the recording whose start enrols. It flatters every system."""
     speakers: int = 0

@@ -117,7 +117,7 @@ def quick_look(
 
 
 def merged(plan: Plan, choices: Plan) -> Plan:
-    """`plan` with whatever `choices` sets. Another population starts without the old one's filters."""
+    """`plan` with whatever `choices` sets. A new population drops the old one's filters."""
     population = choices.population
     if population.lower() == BUILTIN:
         population = BUILTIN

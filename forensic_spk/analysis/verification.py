@@ -79,7 +79,8 @@ def _read_seal(report: Path) -> tuple[int, str]:
     from pypdf.errors import PyPdfError
 
     try:
-        keywords = str((PdfReader(report).metadata or {}).get("/Keywords", ""))
+        metadata = PdfReader(report).metadata
+        keywords = str(metadata and metadata.keywords)
     except PyPdfError as error:
         raise FspkError(f"{report.name} is not a readable PDF: {error}") from error
     if not (

@@ -7,6 +7,7 @@ import av
 import numpy as np
 import soxr
 from av.audio.stream import AudioStream
+from av.container import InputContainer
 
 from forensic_spk.api import Array
 from forensic_spk.audio.containers import Opened, open_container
@@ -56,7 +57,7 @@ def decode(
             declared_s = _declared_s(opened, streams[track - 1])
             _check_length(name, declared_s)
             reader = _Reader(name, opened.kind, streams[track - 1], scratch)
-            reader.run()
+            reader.run(container)
             return reader.result(opened, declared_s)
 
 
@@ -84,9 +85,9 @@ class _Reader:
         self.bytes = 0
         self.expected_s: float | None = None
 
-    def run(self) -> None:
+    def run(self, container: InputContainer) -> None:
         try:
-            for packet in self.stream.container.demux(self.stream):  # type: ignore[union-attr]
+            for packet in container.demux(self.stream):
                 self._packet(packet)
         except av.FFmpegError:
             self.failures.append(self.sink.time_s)

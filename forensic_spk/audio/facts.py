@@ -36,7 +36,7 @@ class Selection:
     """The examiner has listened, and the selected audio holds one speaker."""
 
     def updated(self, changes: "Selection", *, whole: bool = False) -> "Selection":
-        """With what `changes` sets. The examiner's word on one voice lapses if the audio changes."""
+        """With what `changes` sets. The word on one voice lapses if the audio changes."""
         chosen = replace(
             self,
             track=changes.track or self.track,

@@ -19,7 +19,8 @@ class Signal:
     def __init__(self, rate_hz: int, scratch: Path | None = None) -> None:
         self.rate_hz = rate_hz
         self.length = 0
-        self._file = tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES, dir=scratch)  # noqa: SIM115
+        folder = str(scratch) if scratch else None
+        self._file = tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES, dir=folder)  # noqa: SIM115
         self._lock = threading.Lock()
         weakref.finalize(self, self._file.close)
 

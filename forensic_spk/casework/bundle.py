@@ -51,7 +51,7 @@ def write_bundle(case: Case, output: Path, population: Mapping[str, Path]) -> No
 
 @contextmanager
 def open_bundle(path: Path) -> Iterator[tuple[Case, list[str]]]:
-    """The bundle as a case in a private temporary folder, and where it departs from its manifest."""
+    """The bundle as a case in a temporary folder, and where it departs from its manifest."""
     with tempfile.TemporaryDirectory(prefix="fspk-") as folder:
         try:
             with zipfile.ZipFile(path) as bag:
@@ -81,7 +81,8 @@ def _unpack(bag: zipfile.ZipFile, folder: Path, packed_bytes: int) -> list[str]:
     methods = {member.compress_type for member in members}
     if len(members) > MAX_FILES or total > room or text > MAX_TEXT_MB * 1e6:
         raise CaseError(
-            f"The bundle unpacks to {total / 1e9:.1f} GB in {len(members)} files: past the limits, or the free space."
+            f"The bundle unpacks to {total / 1e9:.1f} GB in {len(members)} files: past "
+            "the limits, or the free space."
         )
     if methods - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
         raise CaseError("The bundle uses a compression method that bundles do not.")

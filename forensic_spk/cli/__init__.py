@@ -3,6 +3,7 @@
 Commands import what they need when they run, which keeps `--help` and the quick ones quick.
 """
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -14,6 +15,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status: 0 done, 1 refused or failed, 2 wrong usage."""
     # fspk runs a task on each core itself. BLAS threads would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and no garbage: collecting as often as Python does only slows them.
+    gc.set_threshold(100_000)
     from forensic_spk.cli import terminal
     from forensic_spk.cli.app import app
 

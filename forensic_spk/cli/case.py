@@ -75,7 +75,8 @@ def show(case_dir: o.CaseDir = None, json: o.Json = False) -> None:
         terminal.say(f"Run {number}, {entry.time}: {run.plan.system}, {kind}, {state}.")
     for entry, issued in case.reports:
         terminal.say(
-            f"Report {issued.number} ({'final' if issued.final else 'draft'}): {', '.join(entry.files)}"
+            f"Report {issued.number} ({'final' if issued.final else 'draft'}): "
+            f"{', '.join(entry.files)}"
         )
     return None
 
@@ -220,7 +221,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     ),
     "custody": _recorder(
         True,
-        'Record a custody event.\n\nExample: fspk case custody "Received sealed, bag 41." --exhibit E1',
+        'Record a custody event.\n\nExample: fspk case custody "Received sealed, bag '
+        '41." --exhibit E1',
     ),
     "export": export,
 }

@@ -22,8 +22,11 @@ Stated = Annotated[
         rich_help_panel=o.CONDITIONS,
     ),
 ]
-Number = Annotated[int | None, Option(min=1, metavar="N", rich_help_panel=QUICK)]
-Times = Annotated[list[str] | None, Option(metavar="START-END", rich_help_panel=QUICK)]
+Number = Annotated[int | None, Option(min=1, metavar="N", help="From 1.", rich_help_panel=QUICK)]
+Times = Annotated[
+    list[str] | None,
+    Option(metavar="START-END", help="Use only this time. Repeatable.", rich_help_panel=QUICK),
+]
 
 
 def compare(
@@ -114,7 +117,8 @@ def compare(
     show_result(result)
     if additional:
         terminal.say(
-            "This run is additional: the report lists it, and leads with the primary one. --reason changes that."
+            "This run is additional: the report lists it, and leads with the primary "
+            "one. --reason changes that."
         )
     return terminal.suggest(
         "fspk case new DIR, for a result on the record" if files else "fspk report"
@@ -155,7 +159,8 @@ def show_result(result: "Result") -> None:
         terminal.say(note, "yellow")
     if result.system == "classic":
         terminal.say(
-            "The neural system errs far less: fspk model pull, then --system neural with a population.",
+            "The neural system errs far less: fspk model pull, then --system neural with "
+            "a population.",
             "dim",
         )
 
@@ -197,10 +202,11 @@ def _show_comparison(result: "Result", comparison: "Comparison", wording: "Wordi
             rows.append(
                 (
                     name,
-                    f"matched at {match.cell.speech_s:g} s, {match.cell.label or in_words(match.cell.condition)}",
+                    f"matched at {match.cell.speech_s:g} s, "
+                    f"{match.cell.label or in_words(match.cell.condition)}",
                 )
             )
-            rows += [("Still differs", words) for words in match.differences]
+            rows += [("Still differs", "; ".join(match.differences))] * bool(match.differences)
     for one in (comparison.evidence_id, *(p.reference_id for p in comparison.references)):
         rows += [
             ("Finding", f"{result.recordings[one].name}: {f.message}")

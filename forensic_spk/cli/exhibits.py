@@ -180,9 +180,12 @@ def commands(role: "Role") -> dict[str, Callable[..., None]]:
     list_exhibits.__doc__ = f"List them.\n\nExample: fspk {role} list"
     select.__doc__ = (
         "Change which audio is analysed. What you do not give stays as it is.\n\n"
-        f'Example: fspk {role} select {first} --segments turns.rttm --label S2 --reason "S1 is the officer"'
+        f'Example: fspk {role} select {first} --range 0:10-0:55 --reason "Officer before 0:10"'
     )
-    withdraw.__doc__ = f'Retire an exhibit. Nothing is deleted.\n\nExample: fspk {role} withdraw {first} --reason "Wrong file"'
+    withdraw.__doc__ = (
+        f"Retire an exhibit. Nothing is deleted.\n\nExample: fspk {role} withdraw {first} "
+        '--reason "Wrong file"'
+    )
     add = add_evidence if role == "evidence" else add_reference
     return {"add": add, "list": list_exhibits, "select": select, "withdraw": withdraw}
 

@@ -100,7 +100,8 @@ def verify(
             terminal.say(line)
         if verdict.ok:
             terminal.say(
-                f"Verified: {verdict.entries} entries and {verdict.files} files.\nHead: {verdict.head}",
+                f"Verified: {verdict.entries} entries and {verdict.files} files.\nHead: "
+                f"{verdict.head}",
                 "green",
             )
     for problem in verdict.problems:

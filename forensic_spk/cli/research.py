@@ -285,6 +285,7 @@ def calibrate(
         else:
             bound = " (at the bound)" * one.bound_hit
             terminal.say(
-                f"Score {one.score:g}: LR {number(one.log10_lr)}{bound}, {load_wording().support(one.log10_lr)}"
+                f"Score {one.score:g}: LR {number(one.log10_lr)}{bound}, "
+                f"{load_wording().support(one.log10_lr)}"
             )
     _publish(evaluation, output, json, {"lrs": lrs})

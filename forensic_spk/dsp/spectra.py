@@ -51,8 +51,11 @@ def dct_matrix(length: int, count: int) -> Array:
 
 
 def cosine_basis(bins: int, lags: Array) -> Array:
-    """(bins, lags) turns a one-sided power spectrum into its autocorrelation at `lags`."""
+    """(bins, lags) turns a one-sided power spectrum into its autocorrelation at `lags`.
+
+    It is float64, because linear prediction magnifies rounding errors.
+    """
     basis = np.cos(np.pi * np.outer(np.arange(bins), lags) / (bins - 1))
     basis[[0, -1]] /= 2
-    scaled: Array = (basis / (bins - 1)).astype(np.float32)
+    scaled: Array = basis / (bins - 1)
     return scaled

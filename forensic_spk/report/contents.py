@@ -144,7 +144,7 @@ def _outline(case: Case, width: int, exhibit: Exhibit) -> pictures.Outline | Non
 
 
 def _basis_views(case: Case, result: Result, current: list[Comparison]) -> list[BasisView]:
-    """The validations behind the LRs. Those of the most used, and of the highest LR, are plotted."""
+    """The validations behind the LRs. The highest LR's and the most used are plotted."""
     users: dict[int, list[Comparison]] = {}
     for one in current:
         for number in {one.basis, *(pairing.basis for pairing in one.references)}:

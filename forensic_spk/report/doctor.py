@@ -34,9 +34,7 @@ def examine() -> list[Check]:
         "home": _home,
         "plugins": _plugins,
         "classic": lambda: _listen("classic"),
-        "built-in population": lambda: (
-            f"{len(builtin.BuiltinMatcher(catalogue.open_system('classic')).grid.matches)} conditions"
-        ),
+        "built-in population": _builtin,
         "PDF": lambda: f"rendered {len(rendering.to_pdf('<p>fspk</p>', {}))} bytes",
     }
     checks = []
@@ -66,6 +64,11 @@ def _plugins() -> str:
     if failures := registry().all_failures():
         raise FspkError("; ".join(f"{one.package}: {one.cause}" for one in failures))
     return f"{len(registry().plugins)} extractors and modelers"
+
+
+def _builtin() -> str:
+    matcher = builtin.BuiltinMatcher(catalogue.open_system("classic"))
+    return f"{len(matcher.grid.matches)} conditions"
 
 
 def _listen(name: str) -> str:

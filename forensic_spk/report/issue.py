@@ -63,7 +63,8 @@ def issue_report(
             }
             pdf = rendering.to_pdf(html, results)
             documents[".pdf"] = rendering.signed(pdf, key) if key else pdf
-        stem, stored = f"reports/report-{number:03d}", {}
+        stem = f"reports/report-{number:03d}"
+        stored: dict[str, str] = {}
         if output:
             output.parent.mkdir(parents=True, exist_ok=True)
         for ending, content in documents.items():

@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -30,7 +31,7 @@ class Outline:
 def envelope(signal: Signal, columns: int) -> Array:
     """The peak in each of `columns` equal stretches, with the highest at 1."""
     edges = np.linspace(0, signal.duration_s, columns + 1).tolist()
-    parts = (signal.read(start, end) for start, end in zip(edges, edges[1:], strict=False))
+    parts = (signal.read(start, end) for start, end in pairwise(edges))
     peaks = np.array([np.ptp(part) if len(part) else 0.0 for part in parts])
     scaled: Array = peaks / (peaks.max() + 1e-12)
     return scaled

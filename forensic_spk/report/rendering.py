@@ -41,7 +41,7 @@ def data_uri(content: bytes, kind: str = "image/svg+xml") -> str:
 
 
 def to_html(template: str, context: Mapping[str, object], templates: Path | None = None) -> str:
-    """A file in the laboratory's folder replaces ours, which it can still extend as ``fspk/NAME``."""
+    """A file in the laboratory's folder replaces ours, and can extend it as ``fspk/NAME``."""
     folder = laboratory_folder(templates)
     own = jinja2.PackageLoader("fspk_templates", "")
     loaders = [jinja2.FileSystemLoader(folder or []), own, jinja2.PrefixLoader({"fspk": own})]

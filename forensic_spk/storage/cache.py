@@ -55,7 +55,16 @@ class Cache:
 
     def trim(self) -> None:
         """Drop the entries longest unused until the rest fit in the limit."""
-        spare = limit_gb() * 1e9
+        spare, mark = limit_gb() * 1e9, self.folder / ".trimmed"
+        with suppress(OSError):
+            # Listing a large cache is slow, and needless while nothing has been added to it.
+            if (
+                mark.stat().st_mtime > self.folder.stat().st_mtime
+                and float(mark.read_text() or 0) == spare
+            ):
+                return
+        with suppress(OSError):
+            mark.write_text(str(spare))
         for _, size, path in sorted(self._files(), reverse=True):
             if (spare := spare - size) < 0:
                 Path(path).unlink(missing_ok=True)
@@ -68,7 +77,7 @@ class Cache:
         found = []
         for entry in os.scandir(self.folder) if self.folder.exists() else ():
             with suppress(FileNotFoundError):
-                if entry.is_file():
+                if entry.is_file() and entry.name != ".trimmed":
                     found.append((entry.stat().st_mtime, entry.stat().st_size, entry.path))
         return found
 

@@ -62,7 +62,7 @@ class Speaker:
         samples /= samples.std() + 1e-12
         noise = today.standard_normal((2, count + 1))
         samples += 0.08 * hiss * np.diff(noise[0]) + 0.003 * noise[1, 1:]
-        return (0.5 * samples / np.abs(samples).max()).astype(np.float32)
+        return np.asarray(0.5 * samples / np.abs(samples).max(), np.float32)
 
     def write(self, path: Path, seconds: float, session: int = 0) -> Path:
         return write_wav(path, self.speak(seconds, session))
@@ -98,7 +98,8 @@ def _syllables(
     today: np.random.Generator,
 ) -> Array:
     """(frames, 3 + formants): pitch, voiced level, hiss level, then the formants."""
-    times, targets, now = [], [], 12.0
+    times: list[float] = []
+    targets, now = [], 12.0
     while now < frames or not times:
         vowel, pause, fricative = (
             text.integers(len(formants)),

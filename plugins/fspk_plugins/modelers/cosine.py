@@ -38,7 +38,7 @@ class AdaptingModeler(VectorModeler[SettingsT]):
             r *= (self.settings.adaptation * trust * r.shape[1] / energy) ** 0.5
             if len(r) > r.shape[1]:
                 # The same R'R from fewer rows.
-                r = np.linalg.qr(r, mode="r")
+                r = np.asarray(np.linalg.qr(r, mode="r"))
             inverse = np.linalg.inv(np.eye(len(r), dtype=r.dtype) + r @ r.T)
             adapted._nuisance = (r.T, inverse @ r)
         return adapted

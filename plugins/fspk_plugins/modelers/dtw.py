@@ -23,7 +23,7 @@ class Dtw(Modeler[NoSettings]):
 
 
 def distance(first: Array, second: Array) -> float:
-    """The cheapest path's cost per frame. A diagonal step counts twice, so all paths weigh alike."""
+    """The cheapest path's cost per frame. Diagonal steps count twice, so paths weigh alike."""
     first, second = sorted((first, second), key=len)
     costs = np.sqrt(squared_distances(first, second))
     best = np.cumsum(costs[0], dtype=float) + costs[0, 0]

@@ -65,7 +65,7 @@ class Supervector(PldaModeler[SupervectorSettings], UbmModeler[SupervectorSettin
 
 
 def supervectors(ubm: Mixture, relevance: float, batch: Sequence[Array]) -> list[Array]:
-    """A row of length 1 for each cut: its MAP-adapted means, scaled as in Campbell et al. (2006)."""
+    """A row of length 1 for each cut: its MAP means, scaled as in Campbell et al. (2006)."""
     rows = []
     for frames in batch:
         statistics = gaussians.centred_statistics(ubm, frames)

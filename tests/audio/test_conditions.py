@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from forensic_spk.analysis.conditions import on_grid
+from forensic_spk.audio import spans
+from forensic_spk.audio.channels import load
+from forensic_spk.audio.codecs import CODECS
+from forensic_spk.audio.fingerprint import Index
+from forensic_spk.audio.simulate import Degradation, degrade
+from forensic_spk.testing.voices import Speaker, write_wav
+
+SPEECH = Speaker(3).speak(12)
+ranges = st.lists(st.tuples(st.integers(0, 40), st.integers(1, 9)).map(lambda r: (r[0], sum(r))))
+
+
+def after(steps, tmp_path, samples=SPEECH):
+    return load(
+        write_wav(tmp_path / "a.wav", *degrade(samples, 16000, steps, np.random.default_rng(0)))
+    )
+
+
+@pytest.mark.parametrize("noise", ["babble", "steady"])
+@pytest.mark.parametrize("snr_db", [10, 20])
+def test_a_simulated_condition_measures_as_that_condition(tmp_path, noise, snr_db):
+    steps = Degradation(snr_db=snr_db, noise=noise, low_hz=300, high_hz=3400, codec="gsm")
+    measured = on_grid(after(steps, tmp_path).quality)
+    assert measured == Degradation(snr_db=snr_db, low_hz=300, high_hz=3400, codec="gsm")
+
+
+@pytest.mark.parametrize("codec", CODECS)
+def test_a_cut_noisy_and_recoded_copy_is_recognised_and_other_speech_is_not(tmp_path, codec):
+    original = after(Degradation(), tmp_path).fingerprint
+    other = after(Degradation(), tmp_path, Speaker(3).speak(12, session=2)).fingerprint
+    steps = Degradation(snr_db=20, low_hz=300, high_hz=3400, codec=codec)
+    assert Index([other, original]).copies(
+        after(steps, tmp_path, SPEECH[50_123:150_000]).fingerprint
+    ) == [1]
+
+
+@given(ranges, ranges, st.integers(0, 30))
+def test_spans_behave_as_sets_of_moments(first, second, length):
+    def moments(rows):
+        return {t for start, end in rows for t in range(int(start), int(end))}
+
+    a, b = spans.merged(first), spans.merged(second)
+    assert moments(spans.intersection(a, b)) == moments(first) & moments(second)
+    assert (
+        sorted(moments(spans.portion(a, 2, 2 + length))) == sorted(moments(first))[2 : 2 + length]
+    )

@@ -1,0 +1,118 @@
+import os
+import stat
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import forensic_spk as fspk
+from forensic_spk.errors import CaseError
+
+
+def flip_a_byte(path):
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2] ^= 1
+    path.chmod(0o600)
+    path.write_bytes(content)
+
+
+def repacked(source, changes):
+    with (
+        zipfile.ZipFile(source) as old,
+        zipfile.ZipFile("changed.zip", "w", zipfile.ZIP_DEFLATED) as new,
+    ):
+        for name, content in ({n: old.read(n) for n in old.namelist()} | changes).items():
+            new.writestr(name, content)
+    return "changed.zip"
+
+
+def test_originals_are_copied_unchanged_and_kept_private(case, voices):
+    stored = case.folder / case.exhibit("E1").path
+    assert stored.read_bytes() == voices["questioned"].read_bytes()
+    assert stat.S_IMODE(stored.stat().st_mode) == 0o400
+    assert stat.S_IMODE(case.folder.stat().st_mode) == 0o700
+    assert all(entry.who and entry.time and entry.versions["fspk"] for entry in case.chain.entries)
+
+
+@pytest.mark.parametrize("pattern", ["exhibits/*", "results/*", "data/*", "audit.jsonl"])
+def test_one_changed_byte_fails_verify_and_is_named(case, run, pattern):
+    assert run("verify", "--case", case.folder).status == 0
+    flip_a_byte(path := next(case.folder.glob(pattern)))
+    done = run("verify", "--case", case.folder)
+    assert done.status == 1
+    assert path.name in done.err
+
+
+def test_a_swapped_exhibit_gives_no_lr(case):
+    first, second = (case.folder / case.exhibit(name).path for name in ("R1", "R2"))
+    second.replace(first)
+    with pytest.raises(CaseError, match="R1"):
+        fspk.compare(case)
+
+
+def test_an_issued_report_shows_a_shortened_or_rewritten_trail(case):
+    pdf = Path(fspk.issue_report(case, "issued.pdf").path)
+    assert fspk.verify(case, report=pdf).ok
+    log = case.folder / "audit.jsonl"
+    lines = log.read_bytes().splitlines(keepends=True)
+    for lost, words in ((1, "does not record"), (2, "cut short")):
+        log.write_bytes(b"".join(lines[:-lost]))
+        assert fspk.verify(case).ok
+        assert words in fspk.verify(case, report=pdf).problems[0]
+    fspk.Case(case.folder).note("in place of the comparison")
+    assert "rewritten" in fspk.verify(case, report=pdf).problems[0]
+
+
+def test_a_bundle_reruns_in_an_empty_home_with_other_workers(case, empty_home, monkeypatch):
+    fspk.export(case, "case.zip")
+    monkeypatch.setenv("FSPK_WORKERS", "3")
+    verdict = fspk.verify("case.zip", rerun=True)
+    assert verdict.ok
+    assert "2 LRs were computed again. The largest difference is 0.0000" in verdict.checked[-1]
+    assert not empty_home.exists()
+
+
+def test_a_rerun_names_an_lr_that_the_exhibits_do_not_give(case, compared_case):
+    from dataclasses import replace
+
+    from forensic_spk.storage.files import to_json
+
+    result = compared_case[1]
+    forged = replace(result, comparisons=(replace(result.comparisons[1], log10_lr=2.0),))
+    with case.writing():
+        stored = case.store("results/{}.json", to_json(forged))
+        case.record("compare", replace(case.runs[0][1], result=next(iter(stored))), stored)
+    (problem,) = fspk.verify(case, rerun=True).problems
+    assert "Run 2: the log10 LR of E1 against Other was 2.000" in problem
+
+
+def test_a_rerun_names_a_missing_plugin(case, monkeypatch):
+    from forensic_spk.registry import registry
+
+    monkeypatch.delitem(registry().plugins, ("modeler", "supervector"))
+    assert "Install the plugin forensic-spk" in fspk.verify(case, rerun=True).problems[0]
+
+
+def test_the_populations_audio_travels_only_on_request(case):
+    for name, wanted, count in (("without.zip", False, 0), ("with.zip", True, 45)):
+        fspk.export(case, name, population_audio=wanted)
+        assert sum("population/" in one for one in zipfile.ZipFile(name).namelist()) == count
+        assert fspk.verify(name).ok
+
+
+@pytest.mark.parametrize(
+    "name", ["../outside", "data/../../outside", "data/exhibits/../../../outside", "data/plugin.py"]
+)
+def test_a_bundle_with_a_strange_path_is_refused(case, name):
+    fspk.export(case, "case.zip")
+    with pytest.raises(CaseError, match="no bundle may"):
+        fspk.verify(repacked("case.zip", {name: b"x"}))
+
+
+def test_a_bundle_past_the_size_limit_or_with_a_swapped_file_fails(case, monkeypatch):
+    fspk.export(case, "case.zip")
+    changed = repacked("case.zip", {f"data/{case.exhibit('E1').path}": os.urandom(9)})
+    assert any("questioned.wav" in problem for problem in fspk.verify(changed).problems)
+    monkeypatch.setattr("forensic_spk.casework.bundle.MAX_GB", 0.001)
+    with pytest.raises(CaseError, match="limits"):
+        fspk.verify("case.zip")

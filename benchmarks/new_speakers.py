@@ -17,6 +17,7 @@ from pathlib import Path
 import numpy as np
 from common import BUILD, install_test_model, print_table
 
+from forensic_spk.analysis import validation
 from forensic_spk.analysis.catalogue import open_system
 from forensic_spk.analysis.comparison import Comparer
 from forensic_spk.analysis.matching import Matcher
@@ -32,6 +33,8 @@ from forensic_spk.storage.files import file_sha256
 from forensic_spk.testing.voices import write_wav
 
 SPLITS = 20
+# No figure here uses the interval, which takes a third of the time.
+validation.RESAMPLES = 1
 SCENARIOS = [
     ("recordings.csv", "phone"),
     ("studio-only.csv", "phone"),

@@ -80,20 +80,23 @@ class Gallery:
         numbers = {speaker: number for number, speaker in enumerate(groups)}
         self._probes = [[own[index] for index in chosen] for own in recordings]
         self._own = (np.arange(len(chosen)), np.array([numbers[speakers[i]] for i in chosen]))
-        self._scales = [self._scale(part) for part in range(len(system.parts))]
+        self._stranger_scores: dict[int, Array] = {}
+        self._many_probes = len(set(self._own[1])) >= LEAST_FOR_STATISTICS
 
     def scores(self, tests: Pieces) -> Array:
         """(tests, speakers)."""
-        return self._fused([self._raw(part, own) for part, own in enumerate(tests)])
+        return self._fused([self._raw(part, own) for part, own in enumerate(tests)], probes=False)
 
     def threshold(self) -> float:
-        """The best score that only one stranger in twenty reaches."""
-        if len(self.speakers) < LEAST_FOR_STATISTICS:
+        """The best score that about one stranger in twenty reaches."""
+        if not self._many_probes:
             raise SourceError(
                 f"An open-set search needs a gallery of {LEAST_FOR_STATISTICS} speakers or more."
             )
-        raw = [self._strangers(part) for part in range(len(self._probes))]
-        return float(np.quantile(np.nanmax(self._fused(raw), axis=1), 1 - STRANGERS_PASSED))
+        scores = self._fused(
+            [self._strangers(part) for part in range(len(self._probes))], probes=True
+        )
+        return float(np.quantile(np.nanmax(scores, axis=1), 1 - STRANGERS_PASSED, method="higher"))
 
     def _raw(self, part: int, tests: Sequence[Array]) -> Array:
         score = partial(self.system.parts[part].modeler.score, self._models[part])
@@ -102,28 +105,34 @@ class Gallery:
         return np.hstack(list(pmap(score, blocks, "Scoring", local=True))).T
 
     def _strangers(self, part: int) -> Array:
-        scores = self._raw(part, self._probes[part])
-        scores[self._own] = np.nan
-        return scores
+        if part not in self._stranger_scores:
+            self._stranger_scores[part] = self._raw(part, self._probes[part]).astype(float)
+            self._stranger_scores[part][self._own] = np.nan
+        return self._stranger_scores[part]
 
-    def _scale(self, part: int) -> tuple[Array | float, Array | float]:
-        """Where each speaker's scores with strangers lie: some vectors are near to everyone's."""
-        if (
-            not self.system.parts[part].gives_vectors
-            or len(set(self._own[1])) < LEAST_FOR_STATISTICS
-        ):
-            return 0.0, 1.0
-        scores = self._strangers(part)
-        return np.nanmean(scores, axis=0), np.nanstd(scores, axis=0) + 1e-9
-
-    def _fused(self, raw: Sequence[Array]) -> Array:
+    def _fused(self, raw: Sequence[Array], *, probes: bool) -> Array:
         total = np.zeros(raw[0].shape)
-        for scores, (mean, spread) in zip(raw, self._scales, strict=True):
-            scores = (scores - mean) / spread
-            total += (scores - np.nanmedian(scores, axis=1)[:, None]) / (
-                np.nanstd(scores, axis=1)[:, None] + 1e-9
-            )
+        for part, scores in enumerate(raw):
+            # Some vectors lie near everyone's, so each speaker's scores are measured against
+            # those that strangers get. A probe is no measure for itself.
+            if self.system.parts[part].gives_vectors and self._many_probes:
+                known = self._strangers(part)
+                count = np.isfinite(known).sum(axis=0) - probes
+                mean = (np.nansum(known, axis=0) - probes * scores) / count
+                square = (np.nansum(known**2, axis=0) - probes * scores**2) / count
+                scores = (scores - mean) / np.sqrt(np.maximum(square - mean**2, 1e-18))
+            total += _standing_out(scores)
         return total / len(raw)
+
+
+def _standing_out(scores: Array) -> Array:
+    """Each row in deviations from its middle. A hit must not widen the spread it is judged by."""
+    rest = scores.copy()
+    if rest.shape[1] >= LEAST_FOR_STATISTICS:
+        rest[np.arange(len(rest)), np.nanargmax(rest, axis=1)] = np.nan
+    middle, spread = (f(rest, axis=1, keepdims=True) for f in (np.nanmean, np.nanstd))
+    standard: Array = (scores - middle) / (spread + 1e-9)
+    return standard
 
 
 def identify(

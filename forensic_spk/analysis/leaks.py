@@ -50,9 +50,9 @@ def in_the_case(matcher: Matcher, recordings: Sequence[tuple[Examined, Array]]) 
 def resembling(scales: Scales, side: Side, known: Pieces) -> list[str]:
     """Population speakers for whom the suspect's recording is strong same-speaker evidence.
 
-    The LR must be ten times the number of speakers among whom one could stand out by chance.
+    The LR must be twice the number of speakers among whom one could stand out by chance.
     """
     log10_lrs = scales.basis.validation.calibration(scales.scorer(side.parts, known).mean(axis=1))
     names, numbers = np.unique([member.speaker for member in side.members], return_inverse=True)
     means = np.bincount(numbers, log10_lrs) / np.bincount(numbers)
-    return [str(name) for name in names[means > math.log10(10 * len(names))]]
+    return [str(name) for name in names[means > math.log10(2 * len(names))]]

@@ -114,7 +114,7 @@ WITHHELD = {
         Degradation(high_hz=1200), Speaker(101).speak(10, 1), "a.wav"
     ),
     "several voices": lambda: write_wav(
-        Path("a.wav"), np.r_[Speaker(5).speak(12, 9), Speaker(6, "F").speak(12)]
+        Path("a.wav"), np.r_[Speaker(0).speak(12, 9), Speaker(1, "F").speak(12)]
     ),
 }
 

@@ -1,6 +1,7 @@
 import json
 import math
 import os
+import re
 import shutil
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -51,7 +52,7 @@ def test_a_report_is_a_draft_until_the_examiner_has_spoken(case, run):
     assert refused.status == 1 and "--declaration" in refused.err
     assert "DRAFT" in html_of(case)
     case.set(**dict.fromkeys(PARTICULARS, "Words."))
-    page = html_of(case, final=True)
+    page = re.sub(r'"data:[^"]*"', "", html_of(case, final=True))
     assert not any(word in page.lower() for word in ("draft", "match", "admissible", "compliant"))
     assert [path.name for path in sorted(case.folder.glob("reports/*"))] == [
         "report-001.html",

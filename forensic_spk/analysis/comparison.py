@@ -290,9 +290,8 @@ class Comparer:
             basis = scales.basis
             if (basis.questioned.cell, basis.known.cell, basis.sex) == (questioned, known, own_sex):
                 return scales
-        key = files.digest(
-            validation.REVISION, validation.RESAMPLES, sides[0].key, sides[1].key, own_sex
-        )
+        method = (validation.REVISION, validation.RESAMPLES, self.system.sha256)
+        key = files.digest(method, sides[0].key, sides[1].key, own_sex)
         make = partial(validation.validate, self.system, data, own_sex)
         figures, lrs = Cache.shared().fetch(key, validation.Validation, make)
         basis = Basis(sides[0].match, sides[1].match, own_sex, figures)

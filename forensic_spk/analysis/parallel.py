@@ -1,8 +1,11 @@
 """The one parallel map: threads on this machine, or the workers of a Dask scheduler."""
 
 import os
+import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache, partial
@@ -85,12 +88,13 @@ def pmap(
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    with _controller().limit(limits=1):
+    with _controller("scipy" in sys.modules).limit(limits=1):
         yield
 
 
 @cache
-def _controller() -> Any:
+def _controller(_with_scipy: bool) -> Any:
+    """Finding the BLAS libraries is slow, and needed again only once SciPy has brought its own."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
@@ -106,10 +110,7 @@ def _run(function: Callable[[T], R], item: T) -> R:
 
 def _on_threads(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
     # The heavy steps are NumPy, FFmpeg and onnxruntime calls, which release the interpreter lock.
-    # The standard pool serves here because joblib takes longer to import than a quick look to run.
-    from collections import deque
-    from concurrent.futures import Future, ThreadPoolExecutor
-
+    # joblib's own threads would add its import to every command, and queue results without bound.
     count = workers()
     pool = ThreadPoolExecutor(count)
     waiting: deque[Future[R]] = deque()
@@ -135,5 +136,5 @@ def _on_dask(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
 
 
 def _run_remote(function: Callable[[T], R], item: T) -> R:
-    _controller().limit(limits=1)
+    _controller("scipy" in sys.modules).limit(limits=1)
     return _run(function, item)

@@ -65,8 +65,9 @@ def compare(
         result = replace(result, bases=tuple(bases))
         stored |= (file := case.store("results/{}.json", files.to_json(result)))
         before = case.primary_run
+        rests_on = (next(iter(system_file)), result.population.sha256)
         unchanged = plan == case.plan and (
-            not before or before[1].population_sha256 == result.population.sha256
+            not before or (before[1].system_file, before[1].population_sha256) == rests_on
         )
         run = Run(
             result=next(iter(file)),

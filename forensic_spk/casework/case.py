@@ -4,7 +4,7 @@ import os
 import re
 import stat
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, TypeVar
@@ -73,7 +73,9 @@ class Case:
         finally:
             chain.path.unlink(missing_ok=True)
         files.sync_folder(folder)
-        files.write(home() / "cases" / files.digest(os.fsencode(folder)), os.fsencode(folder))
+        # Only `case list` needs this, so a read-only home does not stop the case.
+        with suppress(OSError):
+            files.write(home() / "cases" / files.digest(os.fsencode(folder)), os.fsencode(folder))
         return cls(folder)
 
     @classmethod

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import normalize
 
 from forensic_spk.audio.facts import Range
 from forensic_spk.errors import SourceError
@@ -51,7 +52,7 @@ def read_ranges(path: Path, label: str = "", recording: str = "") -> tuple[Range
     labels = sorted({turn.label for turn in turns})
     if not label and len({one.casefold() for one in labels}) > 1:
         raise SourceError(f"{path.name} has several labels: {_listed(labels)}. Give --label.")
-    wanted = label.strip().casefold()
+    wanted = normalize("NFKC", label).strip().casefold()
     ranges = [
         (turn.start_s, turn.end_s)
         for turn in turns
@@ -64,7 +65,7 @@ def read_ranges(path: Path, label: str = "", recording: str = "") -> tuple[Range
 
 def read_turns(path: Path, recording: str = "") -> list[Turn]:
     """The labelled intervals of a file in any of the three formats, told apart by content."""
-    text = read_text(path)
+    text = normalize("NFKC", read_text(path))
     if "ooTextFile" in text[:200]:
         turns = _textgrid(path.name, text)
     elif re.search(r"^\s*SPEAKER\s+\S+\s+\S+\s+\d", text, re.MULTILINE | re.IGNORECASE):
@@ -122,7 +123,7 @@ def _audacity(name: str, text: str) -> list[Turn]:
         cells = line.strip().split(separator or None, 2)
         cells = [cell.strip(' "\t;') for cell in cells]
         # A backslash starts the frequency range of the label above; words on top are a title.
-        is_title = not turns and not re.match(r"[-\d.,]+(:|$)", cells[0] if cells else "")
+        is_title = not turns and not any(re.fullmatch(r"[-+\d.,:eE]*\d", c) for c in cells[:2])
         if not line.strip(' "\t;,') or line.startswith("\\") or is_title:
             continue
         try:

@@ -102,7 +102,7 @@ def matching(listed: Sequence[Listed], filters: Sequence[str]) -> list[int]:
 
 
 def _key(text: str) -> str:
-    return " ".join(normalize("NFC", text).casefold().split())
+    return " ".join(normalize("NFKC", text).casefold().split())
 
 
 def _from_row(row: Row, folder: Path) -> Listed:

@@ -1,18 +1,18 @@
 """Writing to the terminal. Users' text is never read as markup or as control codes."""
 
+import math
 import re
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
 from typing import TypeVar
 
 T = TypeVar("T")
 # Control codes, and the marks that reverse the order of what follows them.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 PLAIN_ROWS = 300
-PATIENCE_S = 0.4
+PATIENCE_S = 2.0
 
 
 def safe(text: object) -> str:
@@ -76,31 +76,22 @@ def decimal(value: float | None) -> str:
 
 
 def _progress(results: Iterable[T], total: int, label: str) -> Iterator[T]:
-    """Nothing shows until a step has kept the user waiting."""
-    started, results = time.monotonic(), iter(results)
-    for done, result in enumerate(results, 1):
-        if done < total and time.monotonic() - started > PATIENCE_S:
-            break
-        yield result
-    else:
-        return
-    if not sys.stderr.isatty():
-        say(f"{label}...", stderr=True)
-        yield from chain([result], results)
-        return
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import track
+    """A bar on a terminal. In a log, one line for a step that turns out slow."""
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.markup import escape
+        from rich.progress import track
 
-    description = escape(safe(label))
-    yield from track(
-        chain([result], results),
-        description,
-        total,
-        done - 1,
-        console=Console(stderr=True),
-        transient=True,
-    )
+        yield from track(
+            results, escape(safe(label)), total, console=Console(stderr=True), transient=True
+        )
+        return
+    due = time.monotonic() + PATIENCE_S
+    for result in results:
+        if time.monotonic() > due:
+            say(f"{label}...", stderr=True)
+            due = math.inf
+        yield result
 
 
 @contextmanager

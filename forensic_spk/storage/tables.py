@@ -7,11 +7,14 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import normalize
 
 from forensic_spk.errors import SourceError
 
 MAX_TEXT_MB = 500
 HEADER_WITHIN_ROWS = 30
+# Given every code page to choose from, it takes short UTF-8 files for Korean or Mac Cyrillic.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
 
 
 def read_text(path: Path) -> str:
@@ -21,15 +24,17 @@ def read_text(path: Path) -> str:
         raise SourceError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
     if path.stat().st_size > MAX_TEXT_MB * 1e6:
         raise SourceError(f"{path.name} is larger than the limit of {MAX_TEXT_MB} MB for text.")
-    best = charset_normalizer.from_path(path).best()
+    best = charset_normalizer.from_path(path, threshold=0.5, cp_isolation=ENCODINGS).best()
     if best is None:
-        raise SourceError(f"{path.name} is not text. From a spreadsheet, save it as CSV.")
+        raise SourceError(
+            f"{path.name} is not text that fspk can read. Save it as UTF-8 text or CSV."
+        )
     return str(best)
 
 
 def number(text: str) -> float:
     """A finite number with a decimal point or comma. Raises ValueError."""
-    value = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+    value = float(normalize("NFKC", text).replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     if not math.isfinite(value):
         raise ValueError(text)
     return value

@@ -21,6 +21,7 @@ check: .venv/dev.stamp
 
 bench: .venv/dev.stamp
 	$(BIN)/python benchmarks/speed.py $(SHARED)
+	$(BIN)/python benchmarks/scaling.py $(SHARED)
 
 accuracy: .venv/dev.stamp
 	$(BIN)/python benchmarks/new_speakers.py $(SHARED)

@@ -101,27 +101,29 @@ class Stage:
             [speakers[k] for speakers, k in zip(data.speakers, kept, strict=True)]
         )
         self.modeler = modeler.adapt(np.vstack(self.cohorts), labels)
+        self._known: dict[tuple[int, bytes], tuple[Array, Array]] = {}
 
     def scores(self, questioned: Array, known: Array) -> Array:
         """(questioned, known) scores, by adaptive symmetric normalisation (Matejka et al. 2017).
 
         Each side's score is measured against its own best scores with the other side's cohort.
         """
-        rows, columns = len(questioned), len(known)
-        tests = np.vstack([questioned - self.means[0], self.cohorts[0]])
-        speakers = np.vstack([known - self.means[1], self.cohorts[1]])
-        raw = self.modeler.score_vectors(speakers, tests).T
-        own = raw[:rows, :columns]
-        by_test = self._standardised(own, raw[:rows, columns:])
-        both: Array = by_test + self._standardised(own.T, raw[rows:, :columns].T).T
+        tests, speakers = questioned - self.means[0], known - self.means[1]
+        raw = self.modeler.score_vectors(speakers, tests)
+        test_mean, test_spread = self._against_cohort(tests, 0)
+        speaker_mean, speaker_spread = self._against_cohort(speakers, 1)
+        both: Array = (raw.T - speaker_mean) / speaker_spread + ((raw - test_mean) / test_spread).T
         return both / 2
 
-    def _standardised(self, scores: Array, cohort: Array) -> Array:
-        top = max(round(self.modeler.cohort_share * cohort.shape[1]), LEAST_COHORT)
-        best = np.sort(cohort, axis=1)[:, -top:]
-        mean, spread = best.mean(axis=1, keepdims=True), best.std(axis=1, keepdims=True)
-        standardised: Array = (scores - mean) / (spread + 1e-9)
-        return standardised
+    def _against_cohort(self, vectors: Array, side: int) -> tuple[Array, Array]:
+        """The mean and spread of each vector's best scores. A case asks again for each pairing."""
+        if (key := (side, vectors.tobytes())) not in self._known:
+            score, cohort = self.modeler.score_vectors, self.cohorts[1 - side]
+            scores = score(vectors, cohort) if side else score(cohort, vectors).T
+            top = max(round(self.modeler.cohort_share * len(cohort)), LEAST_COHORT)
+            best = np.sort(scores, axis=1)[:, -top:]
+            self._known[key] = best.mean(axis=1), best.std(axis=1) + 1e-9
+        return self._known[key]
 
 
 def raw_scores(

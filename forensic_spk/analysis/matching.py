@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import partial
 
-import numpy as np
-
 from forensic_spk.analysis import conditions
 from forensic_spk.analysis.conditions import UNTOUCHED, Cell
 from forensic_spk.analysis.cuts import Cut, represent
@@ -50,22 +48,30 @@ class Matcher:
         self.population, self.system = population, system
         self.members = filtered(population.members, where)
         self.excluded: set[str] = set()
+        self._offers: dict[tuple[Degradation, str], tuple[Quality, bool, float]] = {}
         self._sides: dict[tuple[Cell, frozenset[str]], Side] = {}
 
     def cell(self, quality: Quality, condition: Degradation, label: str) -> Cell | None:
         """The cell for a case recording, or None where the population cannot reach it."""
-        sessions = self._sessions(label, set())
-        best = [min(own, key=partial(_misfit, Cell(0, condition))).quality for own in sessions]
-        typical = _typical(best)
-        worse = [bool(conditions.shortfalls(one, condition)) for one in best]
+        if (condition, label) not in self._offers:
+            self._offers[condition, label] = self._offer(condition, label)
+        typical, mostly_worse, longest_s = self._offers[condition, label]
         if label and _is_close(typical, quality, condition):
             # The examiner says that these recordings are like the case's, and they measure so.
             condition = UNTOUCHED
-        elif 2 * sum(worse) > len(worse):
+        elif mostly_worse:
             condition = conditions.worst_of(condition, conditions.on_grid(typical))
-        longest = [max(member.quality.net_speech_s for member in own) for own in sessions]
-        speech_s = min(quality.net_speech_s, float(np.quantile(longest, 0.3)))
-        return Cell(conditions.grid_duration(speech_s), condition, label)
+        return Cell(
+            conditions.grid_duration(min(quality.net_speech_s, longest_s)), condition, label
+        )
+
+    def _offer(self, condition: Degradation, label: str) -> tuple[Quality, bool, float]:
+        """The typical best recording, whether most fall short, and the speech that most have."""
+        sessions = self._sessions(label, set())
+        best = [min(own, key=partial(_misfit, Cell(0, condition))).quality for own in sessions]
+        worse = sum(bool(conditions.shortfalls(one, condition)) for one in best)
+        longest = sorted(max(member.quality.net_speech_s for member in own) for own in sessions)
+        return _typical(best), 2 * worse > len(best), longest[len(longest) * 3 // 10]
 
     def reached(self, cell: Cell) -> Degradation:
         """The condition that the population is in, in that cell."""

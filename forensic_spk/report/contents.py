@@ -51,6 +51,8 @@ class ExhibitView:
 @dataclass(frozen=True)
 class BasisView:
     number: int
+    index: int
+    """Its place in the result, which also holds the validations of the halves."""
     basis: Basis
     used_by: list[Comparison]
     plot: str
@@ -162,5 +164,5 @@ def _basis_views(case: Case, result: Result, current: list[Comparison]) -> list[
                     lrs, [c.log10_lr for c in used_by if c.log10_lr is not None]
                 )
             )
-        views.append(BasisView(number + 1, basis, used_by, plot))
+        views.append(BasisView(len(views) + 1, number, basis, used_by, plot))
     return views

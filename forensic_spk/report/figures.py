@@ -59,16 +59,20 @@ def validation_panels(lrs: Arrays, marks: Sequence[float] = (), kind: str = "svg
         _tippett(axes["b"], same, different)
         for one in (axes["a"], axes["b"]):
             if len(marks):
+                # Many lines would hide the plot, so they shrink to ticks along its top.
+                bottom, width = (0, 1.8) if len(marks) <= 4 else (0.94, 0.5)
+                place = one.get_xaxis_transform()
                 one.vlines(
                     marks,
-                    0,
+                    bottom,
                     1,
                     "black",
-                    linewidth=1.4 if len(marks) < 9 else 0.3,
-                    transform=one.get_xaxis_transform(),
+                    linestyles=":" if bottom == 0 else "-",
+                    linewidth=width,
+                    transform=place,
                     label="This case",
                 )
-            one.legend(loc="upper left" if one is axes["a"] else "center left")
+            one.legend(loc="upper left" if one is axes["a"] else "lower left")
         det(axes["c"], [("", lrs)])
         _ece(axes["d"], same, different)
         _pav(axes["e"], same, different)
@@ -146,7 +150,7 @@ def _distributions(axes: Axes, same: Array, different: Array) -> None:
             edges,
             **style,
         )
-    axes.margins(y=0.35)
+    axes.margins(y=0.45)
     axes.set(title="Score distributions", xlabel="Calibrated score, log10 LR", ylabel="Trials, %")
 
 
@@ -155,7 +159,9 @@ def _tippett(axes: Axes, same: Array, different: Array) -> None:
     accepts, rejects = metrics.error_rates(same, different, values)
     axes.plot(values, 100 * accepts, "--", color=GREY, label="Different speakers")
     axes.plot(values, 100 * (1 - rejects), color=INK, label="Same speaker")
-    axes.set(title="Tippett plot", xlabel="log10 LR", ylabel="Trials at or above, %")
+    axes.set(
+        title="Tippett plot", ylim=(-3, 112), xlabel="log10 LR", ylabel="Trials at or above, %"
+    )
     axes.grid()
 
 

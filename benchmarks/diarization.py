@@ -14,6 +14,7 @@ from common import install_test_model, print_table
 from pyannote.core import Annotation, Segment, Timeline
 from pyannote.metrics.diarization import DiarizationErrorRate
 
+from forensic_spk.analysis import diarization
 from forensic_spk.analysis.catalogue import open_system
 from forensic_spk.analysis.diarization import diarize, holds_several_voices
 from forensic_spk.analysis.parallel import pmap
@@ -26,6 +27,20 @@ from forensic_spk.casework.labels import Turn, read_turns
 
 CONVERSATIONS = 20
 TELEPHONE = Degradation(snr_db=20, low_hz=300, high_hz=3400, codec="gsm")
+
+
+EMBEDDED = {}
+
+
+def embed_once(system, voice, embed=diarization.embed):
+    """Each recording is diarized twice and guarded once, all from the same vectors."""
+    key = (system.sha256, id(voice))
+    if key not in EMBEDDED:
+        EMBEDDED[key] = (voice, embed(system, voice))
+    return EMBEDDED[key][1]
+
+
+diarization.embed = embed_once
 
 
 def conversation(members, seed, telephone):

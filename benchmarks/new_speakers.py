@@ -78,10 +78,8 @@ def evidence_file(kind, member):
 
 
 def specimen(role, path, member):
-    name = f"{role} {member.speaker}"
-    examined = Examined(
-        name, path.name, file_sha256(path), member.speaker, WHOLE, load(path).description
-    )
+    name, speaker = f"{role} {member.speaker}", member.speaker if role == "R" else ""
+    examined = Examined(name, path.name, file_sha256(path), speaker, WHOLE, load(path).description)
     return Specimen(examined, partial(load, path), member.sex)
 
 

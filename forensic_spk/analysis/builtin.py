@@ -60,7 +60,7 @@ class BuiltinMatcher(Matcher):
         number = [match.cell for match in self.grid.matches].index(cell)
         stored = arrays.under(str(number), arrays.load(VECTORS, Grid, f"{number}/")[1])
         members = [self.population.members[index] for index in stored["members"]]
-        allowed = {one.file.sha256 for one in self.members if one.speaker not in self.excluded}
+        allowed = {one.file.sha256 for one in self.included}
         kept = np.flatnonzero([member.file.sha256 in allowed for member in members])
         parts = []
         for part in range(len(self.system.parts)):

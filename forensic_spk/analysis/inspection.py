@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from forensic_spk.analysis.comparison import LEAST_SPEECH_S
 from forensic_spk.analysis.conditions import beyond_matching
 from forensic_spk.analysis.intake import display_name, expand
 from forensic_spk.analysis.parallel import pmap
+from forensic_spk.analysis.preparation import LEAST_SPEECH_S
 from forensic_spk.audio import quality
 from forensic_spk.audio.channels import WHOLE, choose
 from forensic_spk.audio.facts import Finding, Format, Quality, Selection

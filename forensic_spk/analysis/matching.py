@@ -51,6 +51,10 @@ class Matcher:
         self._offers: dict[tuple[Degradation, str], tuple[Quality, bool, float]] = {}
         self._sides: dict[tuple[Cell, frozenset[str]], Side] = {}
 
+    @property
+    def included(self) -> list[Member]:
+        return [member for member in self.members if member.speaker not in self.excluded]
+
     def cell(self, quality: Quality, condition: Degradation, label: str) -> Cell | None:
         """The cell for a case recording, or None where the population cannot reach it."""
         if (condition, label) not in self._offers:

@@ -59,7 +59,7 @@ def compare(
     with case.writing():
         system_file = case.store("data/{}.npz", system.pack())
         stored, bases = dict(system_file), []
-        for scales in comparer.scales:
+        for scales in comparer.validator.made.values():
             stored |= (file := case.store("data/{}.npz", arrays.pack(None, scales.stored())))
             bases.append(replace(scales.basis, file=next(iter(file))))
         result = replace(result, bases=tuple(bases))

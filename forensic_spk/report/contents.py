@@ -154,7 +154,7 @@ def _basis_views(case: Case, result: Result, current: list[Comparison]) -> list[
                 users.setdefault(number, []).append(one)
     highest = max(current, key=lambda one: one.log10_lr or -math.inf).basis if current else None
     plotted = sorted(users, key=lambda n: (n != highest, -len(users[n])))[:PLOTTED_VALIDATIONS]
-    views = []
+    views: list[BasisView] = []
     for number, used_by in sorted(users.items()):
         basis, plot = result.bases[number], ""
         if number in plotted:

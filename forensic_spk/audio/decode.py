@@ -21,6 +21,8 @@ RATES_HZ = range(4000, 768_001)
 BLOCK_SAMPLES = 1 << 18
 # Containers round their timestamps, so smaller jumps are no gaps.
 GAP_S = 0.05
+# Frames build on those before them, so the first after damage decode to loud nonsense.
+RECOVERY_S = 0.15
 # No frame of MPEG audio or AAC at a rate that is used in practice is this long.
 LONGEST_FRAME_BYTES = 2900
 # These state no length, and FFmpeg's figure for them is a guess from the bit rate.
@@ -117,7 +119,10 @@ class _Reader:
                 if self.expected_s is not None and start_s - self.expected_s > GAP_S:
                     self._gap(start_s - self.expected_s)
                 self.expected_s = start_s + frame.samples / frame.rate
-            self.sink.write(frame)
+            if self.failures and self.sink.time_s - self.failures[-1] < RECOVERY_S:
+                self.sink.silence(frame.samples / frame.rate)
+            else:
+                self.sink.write(frame)
 
     def _lost_bytes(self, content: bytes) -> None:
         """A bare stream has no timestamps: the bytes skipped tell how much time is lost."""
@@ -173,8 +178,8 @@ class _Reader:
 
 
 def _times(times_s: list[float]) -> str:
-    more = f" and {len(times_s) - 3} more places" if len(times_s) > 3 else ""
-    return ", ".join(map(clock, times_s[:3])) + more
+    places = list(dict.fromkeys(map(clock, times_s)))
+    return ", ".join(places[:3]) + (f" and {len(places) - 3} more places" if places[3:] else "")
 
 
 class _Sink:

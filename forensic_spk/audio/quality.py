@@ -47,7 +47,8 @@ def measure(
     if not speaking.any():
         return Quality(0.0, 0, 0, 0.0, clipped_fraction, codec, 0.0)
     quiet = around & (power <= np.quantile(power[around], 0.1))
-    low_hz, high_hz = _band(_spectrum(signal, times[speaking]), _spectrum(signal, times[quiet]))
+    ordinary = speaking & (power <= _ceiling(power[speaking]))
+    low_hz, high_hz = _band(_spectrum(signal, times[ordinary]), _spectrum(signal, times[quiet]))
     voicing = acoustics.voicing[speaking]
     pitches = acoustics.pitch_hz[speaking][voicing >= np.median(voicing)]
     return Quality(
@@ -67,7 +68,13 @@ def snr_db(power: Array) -> float:
     if not len(heard):
         return 0.0
     floor = np.partition(heard, len(heard) // 10)[len(heard) // 10]
-    return float(10 * np.log10(max(heard.mean() / floor - 1, 0.01)))
+    level = np.minimum(heard, _ceiling(heard)).mean()
+    return float(10 * np.log10(max(level / floor - 1, 0.01)))
+
+
+def _ceiling(power: Array) -> float:
+    """Frames above this are a bang or a click, which would make noisy speech seem clean."""
+    return 20 * float(np.quantile(power, 0.95))
 
 
 def codec_family(form: Format) -> str:

@@ -99,7 +99,9 @@ def _show_inspections(found: list["Inspection"]) -> None:
     for one in found:
         messages = [f.message for f in one.findings if f.message != one.verdict]
         for message in messages + [one.verdict] * (not one.suitable and not one.refused):
-            terminal.say(f"{one.name}: {message}", "yellow")
+            terminal.say(
+                message if message.startswith(one.name) else f"{one.name}: {message}", "yellow"
+            )
         if one.phonetics:
             terminal.say(f"\n{one.name}, in Hz. A description only: it enters no LR.")
             terminal.table(

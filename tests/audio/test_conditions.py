@@ -49,3 +49,10 @@ def test_spans_behave_as_sets_of_moments(first, second, length):
     assert (
         sorted(moments(spans.portion(a, 2, 2 + length))) == sorted(moments(first))[2 : 2 + length]
     )
+
+
+def test_a_bang_does_not_make_a_noisy_recording_seem_clean(tmp_path):
+    samples, _ = degrade(SPEECH, 16000, Degradation(snr_db=15), np.random.default_rng(0))
+    samples /= 100
+    samples[80_000:80_600] = np.random.default_rng(0).uniform(-1, 1, 600)
+    assert on_grid(load(write_wav(tmp_path / "a.wav", samples)).quality).snr_db == 15

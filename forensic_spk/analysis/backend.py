@@ -160,12 +160,12 @@ def _population_scores(
 
 
 class Scorer:
-    """Scores a case's recordings, with every stage fitted on the whole population."""
+    """Scores a case's recordings, with every stage fitted on all speakers but `without`."""
 
-    def __init__(self, system: System, data: TrialData) -> None:
-        everyone = np.ones(len(data.female), bool)
+    def __init__(self, system: System, data: TrialData, without: int = -1) -> None:
+        used = np.arange(len(data.female)) != without
         self._parts = [
-            Stage(part.modeler, data, n, everyone)
+            Stage(part.modeler, data, n, used)
             if isinstance(part.modeler, VectorModeler)
             else part.modeler
             for n, part in enumerate(system.parts)

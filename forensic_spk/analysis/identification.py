@@ -31,7 +31,7 @@ STRANGERS_PASSED = 0.05
 class Candidate:
     speaker: str
     score: float
-    """Standard deviations above the gallery's middle score for this recording."""
+    """Standard deviations above the runners-up for this recording."""
 
 
 @dataclass(frozen=True)
@@ -79,24 +79,24 @@ class Gallery:
         chosen = range(0, len(speakers), len(speakers) // PROBES + 1)
         numbers = {speaker: number for number, speaker in enumerate(groups)}
         self._probes = [[own[index] for index in chosen] for own in recordings]
-        self._own = (np.arange(len(chosen)), np.array([numbers[speakers[i]] for i in chosen]))
-        self._stranger_scores: dict[int, Array] = {}
-        self._many_probes = len(set(self._own[1])) >= LEAST_FOR_STATISTICS
+        self._own = np.array([numbers[speakers[index]] for index in chosen])
 
     def scores(self, tests: Pieces) -> Array:
         """(tests, speakers)."""
-        return self._fused([self._raw(part, own) for part, own in enumerate(tests)], probes=False)
+        return _fused([self._raw(part, own) for part, own in enumerate(tests)])
 
     def threshold(self) -> float:
         """The best score that about one stranger in twenty reaches."""
-        if not self._many_probes:
+        if len(self.speakers) < LEAST_FOR_STATISTICS:
             raise SourceError(
                 f"An open-set search needs a gallery of {LEAST_FOR_STATISTICS} speakers or more."
             )
-        scores = self._fused(
-            [self._strangers(part) for part in range(len(self._probes))], probes=True
-        )
-        return float(np.quantile(np.nanmax(scores, axis=1), 1 - STRANGERS_PASSED, method="higher"))
+        others = np.arange(len(self.speakers)) != self._own[:, None]
+        raw = [
+            self._raw(part, own)[others].reshape(len(others), -1)
+            for part, own in enumerate(self._probes)
+        ]
+        return float(np.quantile(_fused(raw).max(axis=1), 1 - STRANGERS_PASSED, method="higher"))
 
     def _raw(self, part: int, tests: Sequence[Array]) -> Array:
         score = partial(self.system.parts[part].modeler.score, self._models[part])
@@ -104,34 +104,18 @@ class Gallery:
         blocks = [tests[start : start + step] for start in range(0, len(tests), step)]
         return np.hstack(list(pmap(score, blocks, "Scoring", local=True))).T
 
-    def _strangers(self, part: int) -> Array:
-        if part not in self._stranger_scores:
-            self._stranger_scores[part] = self._raw(part, self._probes[part]).astype(float)
-            self._stranger_scores[part][self._own] = np.nan
-        return self._stranger_scores[part]
 
-    def _fused(self, raw: Sequence[Array], *, probes: bool) -> Array:
-        total = np.zeros(raw[0].shape)
-        for part, scores in enumerate(raw):
-            # Some vectors lie near everyone's, so each speaker's scores are measured against
-            # those that strangers get. A probe is no measure for itself.
-            if self.system.parts[part].gives_vectors and self._many_probes:
-                known = self._strangers(part)
-                count = np.isfinite(known).sum(axis=0) - probes
-                mean = (np.nansum(known, axis=0) - probes * scores) / count
-                square = (np.nansum(known**2, axis=0) - probes * scores**2) / count
-                scores = (scores - mean) / np.sqrt(np.maximum(square - mean**2, 1e-18))
-            total += _standing_out(scores)
-        return total / len(raw)
+def _fused(parts: Sequence[Array]) -> Array:
+    """Each row in deviations above its runners-up, who are mostly of the test's own sex."""
+    total = np.sum([_standardised(scores, scores) for scores in parts], axis=0)
+    if (count := total.shape[1]) < LEAST_FOR_STATISTICS - 1:
+        return _standardised(total, total)
+    return _standardised(total, np.sort(total, axis=1)[:, -max(count // 2, 6) : -1])
 
 
-def _standing_out(scores: Array) -> Array:
-    """Each row in deviations from its middle. A hit must not widen the spread it is judged by."""
-    rest = scores.copy()
-    if rest.shape[1] >= LEAST_FOR_STATISTICS:
-        rest[np.arange(len(rest)), np.nanargmax(rest, axis=1)] = np.nan
-    middle, spread = (f(rest, axis=1, keepdims=True) for f in (np.nanmean, np.nanstd))
-    standard: Array = (scores - middle) / (spread + 1e-9)
+def _standardised(scores: Array, by: Array) -> Array:
+    mean, spread = by.mean(axis=1, keepdims=True), by.std(axis=1, keepdims=True)
+    standard: Array = (scores - mean) / (spread + 1e-9)
     return standard
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from forensic_spk.analysis.backend import Scorer
 from forensic_spk.analysis.matching import Matcher, Side
 from forensic_spk.analysis.parallel import pmap
 from forensic_spk.analysis.populations import Population
@@ -48,11 +49,15 @@ def in_the_case(matcher: Matcher, recordings: Sequence[tuple[Examined, Array]]) 
 
 
 def resembling(scales: Scales, side: Side, known: Pieces) -> list[str]:
-    """Population speakers for whom the suspect's recording is strong same-speaker evidence.
+    """The population speaker, if any, for whom a suspect's recording is strong evidence.
 
     The LR must be twice the number of speakers among whom one could stand out by chance.
     """
-    log10_lrs = scales.basis.validation.calibration(scales.scorer(side.parts, known).mean(axis=1))
-    names, numbers = np.unique([member.speaker for member in side.members], return_inverse=True)
-    means = np.bincount(numbers, log10_lrs) / np.bincount(numbers)
-    return [str(name) for name in names[means > math.log10(2 * len(names))]]
+    calibration, numbers = scales.basis.validation.calibration, scales.data.speakers[0]
+    nearest = numbers[calibration(scales.scorer(side.parts, known).mean(axis=1)).argmax()]
+    rows = np.flatnonzero(numbers == nearest)
+    # Scored again as a stranger: a speaker's own place in the cohort would hide them.
+    scorer = Scorer(scales.system, scales.data, without=nearest)
+    scores = scorer([[own[row] for row in rows] for own in side.parts], known)
+    stands_out = calibration(scores.mean(axis=(0, 1))) > math.log10(2 * len(scales.data.female))
+    return [side.members[rows[0]].speaker] if stands_out else []

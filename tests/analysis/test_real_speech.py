@@ -42,6 +42,7 @@ def test_classic_keeps_its_cllr_from_phone_to_studio(shared):
         shared / "speech/population/recordings.csv", ["classic"], protocol
     ).systems
     assert row.cllr <= 0.30
+    assert row.accuracy >= 0.8
 
 
 def test_lossless_copies_give_the_same_lr(shared, rows):

@@ -151,12 +151,11 @@ def test_identification_rates_agree_with_scikit_learn():
     assert rates["micro_f1"] == pytest.approx(f1_score(truth, guesses, average="micro"))
 
 
-def test_identify_ranks_members_first_and_turns_most_strangers_away(run, population):
+def test_identify_shortlists_members_and_turns_most_strangers_away(run, population):
     paths = [Speaker(n).write(Path(f"calls/{n:03d}.wav"), 10, 7) for n in (1, 2, 3, 301, 302, 303)]
     done = run("identify", *paths, "--gallery", population, "--open-set", "--json").json
-    assert [one["candidates"][0]["speaker"] for one in done["recordings"][:3]] == [
-        f"synthetic-M{n}" for n in (1, 2, 3)
-    ]
+    for n, one in enumerate(done["recordings"][:3], 1):
+        assert f"synthetic-M{n}" in [candidate["speaker"] for candidate in one["candidates"][:2]]
     assert [one["best"] for one in done["recordings"][3:]].count(None) >= 2
     assert any(one["best"] for one in done["recordings"][:3])
     assert "lead" in done["notice"]

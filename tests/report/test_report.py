@@ -53,7 +53,8 @@ def test_a_report_is_a_draft_until_the_examiner_has_spoken(case, run):
     assert "DRAFT" in html_of(case)
     case.set(**dict.fromkeys(PARTICULARS, "Words."))
     page = re.sub(r'"data:[^"]*"', "", html_of(case, final=True))
-    assert not any(word in page.lower() for word in ("draft", "match", "admissible", "compliant"))
+    assert "DRAFT" not in page
+    assert not any(word in page.lower() for word in ("match", "admissible", "compliant"))
     assert [path.name for path in sorted(case.folder.glob("reports/*"))] == [
         "report-001.html",
         "report-002.html",

@@ -81,3 +81,22 @@ def test_two_women_in_turn_are_told_apart(neural, rows, name):
     turns = diarize(open_system(name), Voice.find(Signal.of(samples, 16000)))
     heard = [next(t.label for t in turns if t.end_s > middle) for middle in range(3, 36, 6)]
     assert heard == ["S1", "S2"] * 3
+
+
+def test_an_open_set_search_finds_most_members_and_turns_most_strangers_away(rows, tmp_path):
+    sessions = {}
+    for row in rows:
+        if row["condition"] == "studio":
+            sessions.setdefault(row["speaker"], []).append(row["path"])
+    members, strangers = list(sessions)[:12], list(sessions)[12:22]
+    lines = [f"{sessions[name][0]},{name}\n" for name in members]
+    (tmp_path / "gallery.csv").write_text("".join(["path,speaker\n", *lines]))
+    paths = [sessions[name][1] for name in members + strangers]
+    best = [
+        one.best
+        for one in fspk.identify(
+            paths, tmp_path / "gallery.csv", "classic", open_set=True
+        ).recordings
+    ]
+    assert np.mean(np.array(best[:12]) == members) >= 0.75
+    assert best[12:].count(None) >= 7

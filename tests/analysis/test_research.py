@@ -151,14 +151,14 @@ def test_identification_rates_agree_with_scikit_learn():
     assert rates["micro_f1"] == pytest.approx(f1_score(truth, guesses, average="micro"))
 
 
-def test_identify_shortlists_members_and_turns_most_strangers_away(run, population):
-    paths = [Speaker(n).write(Path(f"calls/{n:03d}.wav"), 10, 7) for n in (1, 2, 3, 301, 302, 303)]
-    done = run("identify", *paths, "--gallery", population, "--open-set", "--json").json
-    for n, one in enumerate(done["recordings"][:3], 1):
-        assert f"synthetic-M{n}" in [candidate["speaker"] for candidate in one["candidates"][:2]]
-    assert [one["best"] for one in done["recordings"][3:]].count(None) >= 2
-    assert any(one["best"] for one in done["recordings"][:3])
+def test_identify_ranks_each_file_and_names_a_bad_one(run, listing):
+    """Accuracy across sessions and open-set search need real speech, and are tested there."""
+    paths = [Speaker(n).write(Path(f"calls/{n}.wav"), 10, 1) for n in (1, 2, 3)]
+    done = run("identify", *paths, "--gallery", listing, "--json").json
+    assert [one["best"] for one in done["recordings"]] == [f"synthetic-M{n}" for n in (1, 2, 3)]
     assert "lead" in done["notice"]
+    done = run("identify", "missing.wav", paths[0], "--gallery", listing)
+    assert done.status == 1 and "missing.wav" in done.err and "synthetic-M1" in done.out
 
 
 def test_kaldi_and_voxceleb_trial_lists_give_the_same_scores(run, listing):

@@ -8,13 +8,17 @@ several threads at once and may copy it to other machines, so they must not chan
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, Literal, Protocol, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Protocol, TypeAlias, TypeVar
 
-import numpy as np
 import pluggy
-from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
+# Looking for plugins imports this module, and should not have to wait for NumPy.
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    Array: TypeAlias = NDArray[Any]
+else:
+    Array = Any
 Arrays: TypeAlias = Mapping[str, Array]
 Kind: TypeAlias = Literal["frames", "embeddings"]
 SettingsT = TypeVar("SettingsT")
@@ -148,10 +152,11 @@ class VectorModeler(Modeler[SettingsT], ABC):
     that scores keep their scale when speakers are held out."""
 
     def enrol(self, recordings: Sequence[Array]) -> Array:
-        mean: Array = np.mean(recordings, axis=0)
-        return mean
+        return sum(recordings[1:], recordings[0]) / len(recordings)
 
     def score(self, speakers: Sequence[Array], tests: Sequence[Array]) -> Array:
+        import numpy as np
+
         return self.score_vectors(np.asarray(speakers), np.asarray(tests))
 
     @abstractmethod

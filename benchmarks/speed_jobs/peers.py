@@ -54,7 +54,8 @@ def features(data, kind):
         from spafe.features.lpc import lpcc
         from spafe.features.pncc import pncc
 
-        clips = clips[:4]
+        # spafe fails on digital silence.
+        clips = clips[:2] + 1e-5 * np.random.default_rng(0).standard_normal(clips[:2].shape)
 
         def extract(clip):
             return lpcc(clip, 16000, 16) if kind == "lpcc" else pncc(clip, 16000, nfilts=40)

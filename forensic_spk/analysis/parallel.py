@@ -112,6 +112,7 @@ def _on_threads(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
     # The heavy steps are NumPy, FFmpeg and onnxruntime calls, which release the interpreter lock.
     # joblib's own threads would add its import to every command, and queue results without bound.
     count = workers()
+    _keep_freed_memory()
     pool = ThreadPoolExecutor(count)
     waiting: deque[Future[R]] = deque()
     try:
@@ -123,6 +124,15 @@ def _on_threads(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
             yield waiting.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Once it has freed a block this large, glibc reuses smaller ones (mallopt(3)).
+
+    Otherwise it returns each array's pages to the system, and every task faults them in again.
+    """
+    bytes(30 << 20)
 
 
 def _on_dask(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:

@@ -40,6 +40,8 @@ CONTAINERS = {
 EXTENSIONS = {f".{word}" for words in CONTAINERS.values() for word in words.split()}
 RAW_CODECS = ("alaw", "mulaw", "u8", "s8", "s16le", "s16be", "s24le", "s32le", "f32le", "gsm")
 G721_TAG = 0x40
+# FFmpeg would pass a WAV on in tenths of a second, and search 32 of them for a hidden codec.
+WAV_OPTIONS = {"max_size": "16384", "max_probe_packets": "1"}
 
 
 @dataclass(frozen=True)
@@ -59,9 +61,11 @@ def open_container(file: BinaryIO, name: str, raw: RawFormat | None) -> Opened:
         options["ch_layout"] = f"{raw.channels}c"
         stated = f"Read as headerless {raw.codec} at {raw.rate_hz} Hz, as the examiner stated."
         findings.append(Finding("headerless", stated))
-    elif finding := _wav_length(file, name):
-        findings.append(finding)
-        options["ignore_length"] = "1"
+    elif _is_wav(file):
+        options |= WAV_OPTIONS
+        if finding := _wav_length(file, name):
+            findings.append(finding)
+            options["ignore_length"] = "1"
     elif _ogg_is_cut(file):
         findings.append(Finding("truncated", "The file is cut off: its last page is missing."))
     try:
@@ -99,13 +103,16 @@ def _check_headerless(file: BinaryIO, name: str, raw: RawFormat) -> None:
         raise AudioError(f"{name} has a header of its own. Leave out --codec and --rate.")
 
 
+def _is_wav(file: BinaryIO) -> bool:
+    file.seek(0)
+    head = file.read(12)
+    return head[:4] == b"RIFF" and head[8:] == b"WAVE"
+
+
 def _wav_length(file: BinaryIO, name: str) -> Finding | None:
     """A finding where a WAV header's length disagrees with the file."""
     size = file.seek(0, os.SEEK_END)
-    file.seek(0)
-    head = file.read(12)
-    if head[:4] != b"RIFF" or head[8:] != b"WAVE":
-        return None
+    file.seek(12)
     chunk, declared = _chunk(file)
     while chunk not in (b"data", b""):
         body = file.tell()

@@ -13,7 +13,7 @@ from forensic_spk.errors import PluginError
 Array: TypeAlias = NDArray[Any]
 
 # A block of frames and its spectrum stay in the processor's cache.
-BLOCK_FRAMES = 256
+BLOCK_FRAMES = 1024
 
 
 def frame_starts(samples: int, spans: Array, length: int, hop: int) -> Array:

@@ -5,7 +5,7 @@ Statistics are those of `gaussians.centred_statistics`, so the residual covarian
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -25,15 +25,14 @@ class Subspace:
 
     @cached_property
     def _grams(self) -> Array:
-        grams: Array = self.loadings.transpose(0, 2, 1) @ self.loadings
-        return grams.reshape(len(grams), -1)
+        return np.array([(own.T @ own).take(_triangle(self.rank)[0]) for own in self.loadings])
 
     def posterior(self, statistics: Array) -> tuple[Array, Array]:
         """The precisions (n, rank, rank) of the factors, and precision times mean (n, rank)."""
-        precisions = statistics[:, :, 0] @ self._grams
-        precisions[:, :: self.rank + 1] += 1
+        upper = statistics[:, :, 0] @ self._grams
+        upper[:, _triangle(self.rank)[1].diagonal()] += 1
         linear = _first_order(statistics) @ self.loadings.reshape(-1, self.rank)
-        return precisions.reshape(-1, self.rank, self.rank), linear
+        return _symmetric(upper, self.rank), linear
 
     def factors(self, statistics: Sequence[Array]) -> Array:
         """(n, rank) posterior means."""
@@ -55,9 +54,8 @@ def train_subspace(statistics: Corpus, shape: tuple[int, int], rank: int, passes
     for number in range(passes):
         label = f"Factor loadings, pass {number + 1} of {passes}"
         sums = statistics.sum(partial(_expect, subspace), label)
-        second = _symmetric(sums["second"], rank) + np.float32(1e-3) * np.eye(
-            rank, dtype=np.float32
-        )
+        second = _symmetric(sums["second"], rank)
+        second += np.float32(1e-3) * np.eye(rank, dtype=np.float32)
         cross = sums["cross"].reshape(*shape, rank)
         loadings = np.linalg.solve(second, cross.transpose(0, 2, 1)).transpose(0, 2, 1)
         prior = _symmetric(sums["prior"][None] / len(statistics.speakers), rank)[0]
@@ -71,13 +69,12 @@ def _first_order(statistics: Array) -> Array:
 
 def _expect(subspace: Subspace, batch: Sequence[Array]) -> Arrays:
     # Imported here: SciPy is slow to load, and only training needs its symmetric inverse.
+    from scipy.linalg.blas import ssyr
     from scipy.linalg.lapack import spotrf, spotri, spotrs
 
     statistics = np.stack(batch)
-    rank = subspace.rank
-    rows, columns = np.triu_indices(rank)
-    upper = rows * rank + columns
-    means = np.empty((len(batch), rank), np.float32)
+    upper, _ = _triangle(subspace.rank)
+    means = np.empty((len(batch), subspace.rank), np.float32)
     moments = np.empty((len(batch), len(upper)), np.float32)
     for start in range(0, len(batch), BLOCK_CUTS):
         block = zip(*subspace.posterior(statistics[start : start + BLOCK_CUTS]), strict=True)
@@ -85,7 +82,8 @@ def _expect(subspace: Subspace, batch: Sequence[Array]) -> Arrays:
             factor, _ = spotrf(precision.T, lower=True, clean=False, overwrite_a=True)
             means[index], _ = spotrs(factor, linear, lower=True)
             covariance, _ = spotri(factor, lower=True, overwrite_c=True)
-            moments[index] = (covariance.T + np.outer(means[index], means[index])).take(upper)
+            moment = ssyr(1, means[index], lower=True, a=covariance, overwrite_a=True)
+            moment.T.take(upper, out=moments[index], mode="clip")
     return {
         "second": statistics[:, :, 0].T @ moments,
         "cross": _first_order(statistics).T @ means,
@@ -95,6 +93,13 @@ def _expect(subspace: Subspace, batch: Sequence[Array]) -> Arrays:
 
 def _symmetric(upper: Array, rank: int) -> Array:
     """(n, rank, rank) matrices from their upper triangles."""
-    index = np.zeros((rank, rank), int)
-    index[np.triu_indices(rank)] = np.arange(upper.shape[1])
-    return upper.take(np.maximum(index, index.T), axis=1)
+    return upper.take(_triangle(rank)[1], axis=1, mode="clip")
+
+
+@cache
+def _triangle(rank: int) -> tuple[Array, Array]:
+    """Where the upper triangle lies in a flat matrix, and where each cell lies in the triangle."""
+    rows, columns = np.triu_indices(rank)
+    places = np.empty((rank, rank), int)
+    places[rows, columns] = places[columns, rows] = np.arange(len(rows))
+    return rows * rank + columns, places

@@ -9,7 +9,7 @@ import numpy as np
 from forensic_spk.api import Array, Arrays, Corpus
 
 # Frames times components in a block, so that its posteriors stay in the cache.
-BLOCK_CELLS = 1 << 16
+BLOCK_CELLS = 1 << 18
 VARIANCE_FLOOR = 0.01
 """As a share of each feature's overall variance."""
 

@@ -164,12 +164,14 @@ class Scorer:
 
     def __init__(self, system: System, data: TrialData, without: int = -1) -> None:
         used = np.arange(len(data.female)) != without
-        self._parts = [
-            Stage(part.modeler, data, n, used)
-            if isinstance(part.modeler, VectorModeler)
-            else part.modeler
-            for n, part in enumerate(system.parts)
-        ]
+
+        def fitted(number: int) -> Stage | Modeler[Any]:
+            modeler = system.parts[number].modeler
+            if isinstance(modeler, VectorModeler):
+                return Stage(modeler, data, number, used)
+            return modeler
+
+        self._parts = list(pmap(fitted, range(len(system.parts)), local=True))
 
     def __call__(
         self, questioned: Sequence[Sequence[Array]], known: Sequence[Sequence[Array]]

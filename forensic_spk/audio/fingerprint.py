@@ -18,6 +18,9 @@ STEP = 2
 # Agreement in standard deviations: unrelated speech stays under 5, a noisy 3 s copy is over 8.
 SAME_AUDIO = 7.0
 LEAST_OVERLAP = round(8 * 1.5 / (STEP * HOP_S))
+_BYTES = np.arange(256, dtype=np.uint8)[None]
+_STREAMS = np.vstack([2.0 * np.unpackbits(_BYTES, axis=0) - 1, np.ones(256)], dtype=np.float32)
+_STREAMS[:, 0] = 0
 
 
 def fingerprint(acoustics: Acoustics, speech: Array) -> Array:
@@ -63,10 +66,9 @@ class Index:
 
     def _transform(self, blocks: list[Array]) -> Array:
         """Per block, the spectra of its eight bit streams as +-1, and of where it has speech."""
-        packed = np.zeros((len(blocks), 1, 2 * self._half), np.uint8)
-        for row, block in zip(packed, blocks, strict=True):
-            row[0, : len(block)] = block
-        present = (packed > 0).view(np.int8)
-        signs = (2 * np.unpackbits(packed, axis=1).view(np.int8) - 1) * present
-        streams = np.concatenate([signs, present], axis=1, dtype=np.float32)
-        return np.fft.rfft(streams, norm="forward")
+        spectra = np.empty((len(blocks), len(_STREAMS), self._half + 1), np.complex64)
+        for spectrum, block in zip(spectra, blocks, strict=True):
+            streams = np.zeros((len(_STREAMS), 2 * self._half), np.float32)
+            streams[:, : len(block)] = _STREAMS.take(block, axis=1)
+            np.fft.rfft(streams, norm="forward", out=spectrum)
+        return spectra

@@ -30,6 +30,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
             raise
         terminal.error(_message(error))
         return 1
+    finally:
+        if arguments is None:
+            # The process ends next, and need not search its objects for garbage first.
+            gc.freeze()
     return 0
 
 

@@ -8,7 +8,7 @@ from typing import Self, TypeVar
 import numpy as np
 
 from forensic_spk.api import Array, VectorModeler
-from fspk_plugins.modelers.scatter import residuals, unit
+from fspk_plugins.modelers.scatter import contrasts, unit
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ SettingsT = TypeVar("SettingsT", bound=AdaptationSettings)
 class AdaptingModeler(VectorModeler[SettingsT]):
     """Damps the directions in which the population's speakers differ from themselves.
 
-    With R the scaled within-speaker residuals, x becomes x (I + R'R)^-1: a soft form of nuisance
+    With R the scaled within-speaker contrasts, x becomes x (I + R'R)^-1: a soft form of nuisance
     attribute projection (Solomonoff et al. 2005) that stays sound with few speakers.
     """
 
@@ -31,10 +31,10 @@ class AdaptingModeler(VectorModeler[SettingsT]):
 
     def adapt(self, vectors: Array, speakers: Array) -> Self:
         adapted = copy.copy(self)
-        r = residuals(unit(vectors), speakers)
+        r = contrasts(unit(vectors), speakers)
         if self.settings.adaptation > 0 and (energy := float(np.vdot(r, r))) > 1e-9:
             # The fewer the vectors, the less their directions are to be trusted.
-            trust = len(r) / (len(r) + r.shape[1])
+            trust = len(vectors) / (len(vectors) + r.shape[1])
             r *= (self.settings.adaptation * trust * r.shape[1] / energy) ** 0.5
             if len(r) > r.shape[1]:
                 # The same R'R from fewer rows.

@@ -7,7 +7,7 @@ from forensic_spk.api import Array
 
 def unit(vectors: Array) -> Array:
     """Each row scaled to length 1."""
-    scaled: Array = vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12)
+    scaled: Array = vectors / (np.sqrt(np.vecdot(vectors, vectors))[..., None] + 1e-12)
     return scaled
 
 
@@ -19,11 +19,21 @@ def speaker_means(vectors: Array, speakers: Array) -> tuple[Array, Array]:
     return sums / counts[:, None].astype(vectors.dtype), numbers
 
 
-def residuals(vectors: Array, speakers: Array) -> Array:
-    """Each vector less its speaker's mean."""
-    means, numbers = speaker_means(vectors, speakers)
-    left: Array = vectors - means[numbers]
-    return left
+def contrasts(vectors: Array, speakers: Array) -> Array:
+    """Rows R for which R'R is the within-speaker scatter, with one row fewer for each speaker.
+
+    They are Helmert's: each vector against the mean of that speaker's earlier ones.
+    """
+    order = np.argsort(speakers, kind="stable")
+    ordered = vectors[order]
+    earlier = np.arange(len(order)) - np.searchsorted(speakers[order], speakers[order])
+    sums, rows = ordered.copy(), [ordered[:0]]
+    for count in range(1, int(earlier.max()) + 1):
+        places = np.flatnonzero(earlier == count)
+        own, before = ordered[places], sums[places - 1]
+        rows.append((count * own - before) * (count * (count + 1)) ** -0.5)
+        sums[places] = before + own
+    return np.concatenate(rows)
 
 
 def scatter(vectors: Array, speakers: Array) -> tuple[Array, Array]:

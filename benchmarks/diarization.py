@@ -14,11 +14,12 @@ from common import install_test_model, print_table
 from pyannote.core import Annotation, Segment, Timeline
 from pyannote.metrics.diarization import DiarizationErrorRate
 
-from forensic_spk.analysis import diarization
+from forensic_spk.analysis import diarization, grouping
 from forensic_spk.analysis.catalogue import open_system
-from forensic_spk.analysis.diarization import diarize, holds_several_voices
+from forensic_spk.analysis.diarization import diarize
+from forensic_spk.analysis.grouping import holds_several_voices
 from forensic_spk.analysis.parallel import pmap
-from forensic_spk.analysis.populations import open_population
+from forensic_spk.analysis.register import open_population
 from forensic_spk.audio.channels import load
 from forensic_spk.audio.recording import Voice
 from forensic_spk.audio.signal import Signal
@@ -40,7 +41,7 @@ def embed_once(system, voice, embed=diarization.embed):
     return EMBEDDED[key][1]
 
 
-diarization.embed = embed_once
+diarization.embed = grouping.embed = embed_once
 
 
 def conversation(members, seed, telephone):

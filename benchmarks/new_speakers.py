@@ -22,7 +22,7 @@ from forensic_spk.analysis.catalogue import open_system
 from forensic_spk.analysis.comparison import Comparer
 from forensic_spk.analysis.matching import Matcher
 from forensic_spk.analysis.parallel import pmap
-from forensic_spk.analysis.populations import open_population
+from forensic_spk.analysis.register import open_population
 from forensic_spk.analysis.results import Examined
 from forensic_spk.analysis.specimens import Specimen
 from forensic_spk.audio.channels import WHOLE, load

@@ -15,8 +15,8 @@ from common import BUILD, print_table
 from forensic_spk.analysis.catalogue import open_system
 from forensic_spk.analysis.cuts import represent
 from forensic_spk.analysis.parallel import pmap
-from forensic_spk.analysis.populations import open_population
 from forensic_spk.analysis.protocols import Protocol
+from forensic_spk.analysis.register import open_population
 from forensic_spk.lr.metrics import eer
 
 PUBLISHED = {

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from forensic_spk.analysis.export import export
     from forensic_spk.analysis.identification import identify
     from forensic_spk.analysis.intake import add_evidence, add_references, select, withdraw
-    from forensic_spk.analysis.populations import add_population
     from forensic_spk.analysis.protocols import Protocol
+    from forensic_spk.analysis.register import add_population
     from forensic_spk.analysis.results import Comparison, Result
     from forensic_spk.analysis.runs import compare, quick_look
     from forensic_spk.analysis.training import train
@@ -28,7 +28,7 @@ _HOMES = {
     "analysis.export": ("export",),
     "analysis.identification": ("identify",),
     "analysis.intake": ("add_evidence", "add_references", "select", "withdraw"),
-    "analysis.populations": ("add_population",),
+    "analysis.register": ("add_population",),
     "analysis.protocols": ("Protocol",),
     "analysis.results": ("Comparison", "Result"),
     "analysis.runs": ("compare", "quick_look"),

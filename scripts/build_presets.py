@@ -17,8 +17,10 @@ from forensic_spk.analysis import builtin
 from forensic_spk.analysis.catalogue import open_system
 from forensic_spk.analysis.conditions import Cell
 from forensic_spk.analysis.matching import Matcher
-from forensic_spk.analysis.populations import BUILTIN, Population, survey
+from forensic_spk.analysis.populations import Population
 from forensic_spk.analysis.recipes import PRESETS, read_recipe
+from forensic_spk.analysis.register import BUILTIN
+from forensic_spk.analysis.survey import survey
 from forensic_spk.analysis.systems import System
 from forensic_spk.analysis.training import train_recipe
 from forensic_spk.api import Array

@@ -8,8 +8,9 @@ from forensic_spk.analysis import builtin, leaks
 from forensic_spk.analysis.conditions import Cell
 from forensic_spk.analysis.matching import Matcher
 from forensic_spk.analysis.parallel import one_blas_thread
-from forensic_spk.analysis.populations import BUILTIN, open_population, repeat_speakers
+from forensic_spk.analysis.populations import repeat_speakers
 from forensic_spk.analysis.preparation import Prepared, prepare
+from forensic_spk.analysis.register import BUILTIN, open_population
 from forensic_spk.analysis.results import (
     Comparison,
     Pairing,

@@ -8,7 +8,7 @@ import numpy as np
 
 from forensic_spk.analysis.conditions import UNTOUCHED
 from forensic_spk.analysis.parallel import pmap
-from forensic_spk.analysis.populations import EXCERPT_S, File
+from forensic_spk.analysis.source_files import EXCERPT_S, File
 from forensic_spk.analysis.systems import System
 from forensic_spk.api import Array, Arrays
 from forensic_spk.audio.recording import LEAST_SPEECH_S, Voice

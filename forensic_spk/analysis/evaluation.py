@@ -15,8 +15,9 @@ from forensic_spk.analysis.cuts import represent
 from forensic_spk.analysis.identification import Gallery
 from forensic_spk.analysis.matching import Match, Side
 from forensic_spk.analysis.parallel import one_blas_thread
-from forensic_spk.analysis.populations import Member, Population, open_population
+from forensic_spk.analysis.populations import Member, Population
 from forensic_spk.analysis.protocols import Item, Protocol
+from forensic_spk.analysis.register import open_population
 from forensic_spk.analysis.systems import System
 from forensic_spk.analysis.validation import Validation, validate
 from forensic_spk.api import Array, Arrays

@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from forensic_spk.analysis.populations import BUILTIN, open_population
+from forensic_spk.analysis.register import BUILTIN, open_population
 from forensic_spk.casework.bundle import write_bundle
 from forensic_spk.casework.case import Case
 from forensic_spk.errors import CaseError

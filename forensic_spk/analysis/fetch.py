@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from forensic_spk.analysis.populations import Population, add_population, registered
+from forensic_spk.analysis.populations import Population
+from forensic_spk.analysis.register import add_population, registered
 from forensic_spk.api import Array
 from forensic_spk.errors import SourceError
 from forensic_spk.storage import files, home

@@ -9,14 +9,14 @@ import numpy as np
 
 from forensic_spk.analysis.catalogue import open_system
 from forensic_spk.analysis.cuts import Cut, represent
-from forensic_spk.analysis.intake import display_name, expand
 from forensic_spk.analysis.parallel import one_blas_thread, pmap
-from forensic_spk.analysis.populations import hashed_files
+from forensic_spk.analysis.register import hashed_files
 from forensic_spk.analysis.specimens import Pieces
 from forensic_spk.analysis.systems import System
 from forensic_spk.api import Array
 from forensic_spk.audio.channels import WHOLE, load
 from forensic_spk.audio.facts import Selection
+from forensic_spk.casework.folders import display_name, expand
 from forensic_spk.errors import AudioError, SourceError
 from forensic_spk.storage.cache import Cache
 

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from forensic_spk.analysis.conditions import beyond_matching
-from forensic_spk.analysis.intake import display_name, expand
 from forensic_spk.analysis.parallel import pmap
-from forensic_spk.analysis.preparation import LEAST_SPEECH_S
+from forensic_spk.analysis.preparation import LEAST_FOR_LR_S
 from forensic_spk.audio import quality
 from forensic_spk.audio.channels import WHOLE, choose
 from forensic_spk.audio.facts import Finding, Format, Quality, Selection
 from forensic_spk.audio.recording import Recording, Voice, read_channels
+from forensic_spk.casework.folders import display_name, expand
 from forensic_spk.errors import AudioError, FspkError
 
 PHONETICS_S = 300.0
@@ -60,8 +60,8 @@ def inspect(
     try:
         recording = choose(channels, selection)
         problem = beyond_matching(recording.quality)
-        if recording.quality.net_speech_s < LEAST_SPEECH_S:
-            problem = f"it has under {LEAST_SPEECH_S:g} s of speech"
+        if recording.quality.net_speech_s < LEAST_FOR_LR_S:
+            problem = f"it has under {LEAST_FOR_LR_S:g} s of speech"
         verdict = f"No LR can rest on it: {problem}." if problem else ""
         findings, refused = recording.description.findings, False
     except AudioError as error:

@@ -11,8 +11,9 @@ from forensic_spk.analysis.results import software_versions
 from forensic_spk.audio.channels import WHOLE, load
 from forensic_spk.audio.facts import Description, Selection
 from forensic_spk.casework.case import Case
+from forensic_spk.casework.folders import display_name, expand
 from forensic_spk.casework.records import Exhibit, ExhibitChange, Note, Role
-from forensic_spk.casework.sources import files_in, parse_sex
+from forensic_spk.casework.sources import parse_sex
 from forensic_spk.errors import AudioError, CaseError, FspkError
 from forensic_spk.storage import files
 
@@ -76,21 +77,6 @@ def withdraw(case: Case, name: str, reason: str) -> Exhibit:
     with case.writing():
         exhibit = replace(_changeable(case, name, reason), withdrawn=reason.strip())
         return _record(case, "exhibit.withdraw", exhibit, reason, {})
-
-
-def expand(paths: Sequence[str | Path]) -> list[Path]:
-    """The files, with each folder replaced by the recordings in it."""
-    found = []
-    for path in map(Path, paths):
-        if not (inside := files_in(path) if path.is_dir() else [path]):
-            raise AudioError(f"The folder {path} holds no recordings.")
-        found += inside
-    return found
-
-
-def display_name(path: Path) -> str:
-    """The file's name, with any bytes that are no text spelled out."""
-    return path.name.encode("utf-8", "backslashreplace").decode()
 
 
 def _changeable(case: Case, name: str, reason: str) -> Exhibit:

@@ -18,7 +18,7 @@ from forensic_spk.audio.simulate import Degradation
 from forensic_spk.casework.records import Plan
 from forensic_spk.storage.cache import Cache
 
-LEAST_SPEECH_S = 3.0
+LEAST_FOR_LR_S = 3.0
 CASE_SLACK_DB = 8.0
 """A case recording gets noise only when it is this much cleaner than the population."""
 
@@ -70,11 +70,11 @@ def _settle(
         else (plan.questioned_condition, plan.questioned_as)
     )
     wanted = conditions.as_stated(conditions.on_grid(quality), stated)
-    if quality.net_speech_s < LEAST_SPEECH_S:
+    if quality.net_speech_s < LEAST_FOR_LR_S:
         seconds = math.floor(10 * quality.net_speech_s) / 10
         return (
             specimen,
-            f"{examined.name} has {seconds} s of speech, and an LR needs {LEAST_SPEECH_S:g} s.",
+            f"{examined.name} has {seconds} s of speech, and an LR needs {LEAST_FOR_LR_S:g} s.",
             "",
         )
     why = conditions.beyond_matching(quality)
@@ -82,7 +82,7 @@ def _settle(
         why = why or f"it has {conditions.in_words(wanted)}, which needs a population of audio"
         return specimen, f"The population cannot be matched to {examined.name}: {why}.", ""
     half = None
-    if halves and not examined.speaker and quality.net_speech_s >= 2 * LEAST_SPEECH_S:
+    if halves and not examined.speaker and quality.net_speech_s >= 2 * LEAST_FOR_LR_S:
         half = _treatment(
             matcher, replace(quality, net_speech_s=quality.net_speech_s / 2), wanted, label
         )

@@ -8,8 +8,7 @@ from forensic_spk.analysis import builtin
 from forensic_spk.analysis.backend import TrialData
 from forensic_spk.analysis.parallel import one_blas_thread, pmap
 from forensic_spk.analysis.results import Basis, Result, read_result, software_versions
-from forensic_spk.analysis.runs import load_exhibit
-from forensic_spk.analysis.specimens import Specimen, derive
+from forensic_spk.analysis.specimens import Specimen, derive, load_exhibit
 from forensic_spk.analysis.systems import System
 from forensic_spk.analysis.validation import validate
 from forensic_spk.analysis.weighing import Scales, conclude

@@ -1,25 +1,24 @@
 """Running a comparison: in a case, on its audit trail, or as a quick look at some files."""
 
 from collections.abc import Sequence
-from dataclasses import fields, replace
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 
 from forensic_spk.analysis.catalogue import open_system
 from forensic_spk.analysis.comparison import Comparer, open_matcher
 from forensic_spk.analysis.parallel import pmap
-from forensic_spk.analysis.populations import BUILTIN, registered
+from forensic_spk.analysis.plans import merged, ways_on
+from forensic_spk.analysis.register import BUILTIN
 from forensic_spk.analysis.results import Examined, Result
-from forensic_spk.analysis.specimens import Specimen
+from forensic_spk.analysis.specimens import Specimen, specimen
 from forensic_spk.analysis.systems import System
 from forensic_spk.audio.channels import WHOLE, load
 from forensic_spk.audio.facts import Selection
-from forensic_spk.audio.recording import Recording
 from forensic_spk.casework.case import Case
-from forensic_spk.casework.records import Exhibit, Plan, Run
+from forensic_spk.casework.records import Plan, Run
 from forensic_spk.casework.sources import parse_sex
-from forensic_spk.errors import CaseError, SourceError
-from forensic_spk.storage import arrays, files, home
+from forensic_spk.errors import CaseError
+from forensic_spk.storage import arrays, files
 from forensic_spk.storage.cache import Cache
 
 NO_CHOICES = Plan()
@@ -47,7 +46,7 @@ def compare(
         )
     plan = merged(case.plan, choices)
     if not plan.population:
-        raise CaseError(_no_population())
+        raise CaseError(f"An LR needs a population, and this case has none. {ways_on()}")
     system = _system_for(case, plan, train_data)
     plan = replace(plan, system=plan.system or system.spec.name)
     store = Cache(case.folder / "cache")
@@ -84,13 +83,6 @@ def compare(
     return result
 
 
-def choose(case: Case, choices: Plan, reason: str = "") -> None:
-    """Change the case's primary plan without comparing."""
-    if choices.system:
-        open_system(choices.system)
-    case.choose(merged(case.plan, choices), reason)
-
-
 def quick_look(
     questioned: str | Path,
     known: Sequence[str | Path],
@@ -117,44 +109,6 @@ def quick_look(
     return result
 
 
-def merged(plan: Plan, choices: Plan) -> Plan:
-    """`plan` with whatever `choices` sets. A new population drops the old one's filters."""
-    population = choices.population
-    if population.lower() == BUILTIN:
-        population = BUILTIN
-    elif population and not registered(population):
-        if not Path(population).exists():
-            raise SourceError(
-                f"{population} is neither a registered population nor a file. {_ways_on()}"
-            )
-        population = str(Path(population).resolve())
-    if population not in ("", plan.population):
-        plan = Plan(system=plan.system, questioned_as=plan.questioned_as, known_as=plan.known_as)
-    choices = replace(choices, population=population)
-    return replace(
-        plan, **{f.name: value for f in fields(Plan) if (value := getattr(choices, f.name))}
-    )
-
-
-def load_exhibit(case: Case, exhibit: Exhibit | Examined) -> Recording:
-    path = case.checked(f"exhibits/{exhibit.sha256}")
-    return load(path, exhibit.name, exhibit.selection, case.scratch)
-
-
-def specimen(case: Case, exhibit: Exhibit) -> Specimen:
-    case.checked(exhibit.path)
-    examined = Examined(
-        exhibit.id,
-        exhibit.name,
-        exhibit.sha256,
-        exhibit.speaker,
-        exhibit.selection,
-        exhibit.description,
-        exhibit.state,
-    )
-    return Specimen(examined, partial(load_exhibit, case, exhibit), exhibit.sex)
-
-
 def _loose_specimen(job: tuple[str, Path, Selection, str]) -> Specimen:
     label, path, selection, speaker = job
     recording = load(path, selection=selection)
@@ -172,19 +126,4 @@ def _system_for(case: Case, plan: Plan, train_data: str | Path | None) -> System
                 return System.load(case.checked(run.system_file))
     return open_system(
         plan.system or "classic" * (plan.population == BUILTIN), train_data=train_data
-    )
-
-
-def _no_population() -> str:
-    return f"An LR needs a population, and this case has none. {_ways_on()}"
-
-
-def _ways_on() -> str:
-    names = ", ".join(home.names("populations")) or "none yet"
-    return (
-        "The ways on:\n"
-        f"  fspk compare --population NAME      a registered one ({names})\n"
-        "  fspk population add NAME SOURCE     register your own recordings\n"
-        "  fspk population fetch librispeech   download read English speech\n"
-        "  fspk compare --population builtin   an investigative result only"
     )

@@ -6,13 +6,16 @@ from functools import cache, partial
 
 import numpy as np
 
-from forensic_spk.analysis import diarization
+from forensic_spk.analysis import grouping
 from forensic_spk.analysis.cuts import degraded
 from forensic_spk.analysis.parallel import pmap
 from forensic_spk.analysis.results import Examined, Treatment
 from forensic_spk.analysis.systems import System
 from forensic_spk.api import Array, Arrays
+from forensic_spk.audio.channels import load
 from forensic_spk.audio.recording import LEAST_SPEECH_S, REVISION, Recording, Voice
+from forensic_spk.casework.case import Case
+from forensic_spk.casework.records import Exhibit
 from forensic_spk.storage import files
 from forensic_spk.storage.cache import Cache
 
@@ -49,7 +52,7 @@ def derive(
         return store.fetch(key, int, make) if store else make()
 
     def listen() -> tuple[int, Arrays]:
-        several = guard is not None and diarization.holds_several_voices(guard, recording().voice)
+        several = guard is not None and grouping.holds_several_voices(guard, recording().voice)
         return int(several), {"print": recording().fingerprint}
 
     def pieces(treatment: Treatment, start: float, end: float) -> Pieces:
@@ -68,7 +71,7 @@ def derive(
         return [[stored[f"{n}/{p}"] for n in range(count)] for p in range(len(system.parts))]
 
     guard = None if examined.selection.one_voice or not examined.treatment else guard
-    several, stored = kept(listen, guard and guard.sha256, diarization.REVISION)
+    several, stored = kept(listen, guard and guard.sha256, grouping.REVISION)
     if several or not examined.treatment:
         return Derived(stored["print"], bool(several), [], [])
     half = examined.half_treatment
@@ -95,3 +98,22 @@ def _represent_group(
     ]
     voices = [voice for voice in voices if voice.net_speech_s >= LEAST_SPEECH_S]
     return list(zip(*system.represent(voices), strict=True)) if voices else []
+
+
+def load_exhibit(case: Case, exhibit: Exhibit | Examined) -> Recording:
+    path = case.checked(f"exhibits/{exhibit.sha256}")
+    return load(path, exhibit.name, exhibit.selection, case.scratch)
+
+
+def specimen(case: Case, exhibit: Exhibit) -> Specimen:
+    case.checked(exhibit.path)
+    examined = Examined(
+        exhibit.id,
+        exhibit.name,
+        exhibit.sha256,
+        exhibit.speaker,
+        exhibit.selection,
+        exhibit.description,
+        exhibit.state,
+    )
+    return Specimen(examined, partial(load_exhibit, case, exhibit), exhibit.sex)

@@ -11,8 +11,9 @@ import numpy as np
 from forensic_spk.analysis import augment, catalogue
 from forensic_spk.analysis.corpus import StoredCorpus, write_batch
 from forensic_spk.analysis.parallel import one_blas_thread, pmap
-from forensic_spk.analysis.populations import File, hashed_files
 from forensic_spk.analysis.recipes import Augmentation, Recipe, read_recipe
+from forensic_spk.analysis.register import hashed_files
+from forensic_spk.analysis.source_files import File
 from forensic_spk.analysis.systems import System, SystemSpec, Training, extract
 from forensic_spk.api import Array, Extractor, Speech
 from forensic_spk.audio.recording import REVISION

@@ -61,7 +61,7 @@ def validate(system: System, data: TrialData, sex: str = "") -> tuple[Validation
     return summarise(trials, female, *cross_validate(trials, assign_folds(trials, female), score))
 
 
-def repeat_speakers(data: TrialData, sex: str) -> int:
+def speakers_with_trials(data: TrialData, sex: str) -> int:
     """How many speakers of that sex have a same-speaker trial."""
     first, second = data.speakers
     apart = data.arrays["questioned/sessions"][:, None] != data.arrays["known/sessions"]

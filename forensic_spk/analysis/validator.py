@@ -37,7 +37,7 @@ class Validator:
         if not (first.members and second.members):
             return self._too_few(0, sex)
         data = TrialData.of(system, first, second)
-        if (count := validation.repeat_speakers(data, sex)) < LEAST_SPEAKERS:
+        if (count := validation.speakers_with_trials(data, sex)) < LEAST_SPEAKERS:
             return self._too_few(count, sex)
         sex = sex if count >= validation.POOLED_BELOW else ""
         if (questioned, known, sex) not in self.made:

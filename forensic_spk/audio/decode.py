@@ -4,21 +4,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import av
-import numpy as np
-import soxr
 from av.audio.stream import AudioStream
 from av.container import InputContainer
 
-from forensic_spk.api import Array
 from forensic_spk.audio.containers import Opened, open_container
 from forensic_spk.audio.facts import Finding, Format, RawFormat, clock
 from forensic_spk.audio.signal import Signal
+from forensic_spk.audio.sink import Sink, check_length
 from forensic_spk.errors import AudioError
 
-MAX_HOURS = 24
-MAX_CHANNELS = 16
-RATES_HZ = range(4000, 768_001)
-BLOCK_SAMPLES = 1 << 18
 # Containers round their timestamps, so smaller jumps are no gaps.
 GAP_S = 0.05
 # Frames build on those before them, so the first after damage decode to loud nonsense.
@@ -57,7 +51,7 @@ def decode(
             if streams[track - 1].codec_context is None:
                 raise AudioError(f"{name} uses a codec that fspk cannot decode. Export it as PCM.")
             declared_s = _declared_s(opened, streams[track - 1])
-            _check_length(name, declared_s)
+            check_length(name, declared_s)
             reader = _Reader(name, opened.kind, streams[track - 1], scratch)
             reader.run(container)
             return reader.result(opened, declared_s)
@@ -69,18 +63,13 @@ def _declared_s(opened: Opened, stream: AudioStream) -> float:
     return (opened.container.duration or 0) / av.time_base
 
 
-def _check_length(name: str, duration_s: float) -> None:
-    if duration_s > MAX_HOURS * 3600:
-        raise AudioError(f"{name} is longer than the limit of {MAX_HOURS} hours. Split it first.")
-
-
 class _Reader:
     """Feeds packets to the decoder, and puts silence where audio is missing."""
 
     def __init__(self, name: str, kind: str, stream: AudioStream, scratch: Path | None) -> None:
         self.name, self.kind, self.stream = name, kind, stream
         self.codec = stream.codec_context.codec.canonical_name
-        self.sink = _Sink(name, scratch)
+        self.sink = Sink(name, scratch)
         self.gaps: list[tuple[float, float]] = []
         self.failures: list[float] = []
         self.joins: list[float] = []
@@ -180,94 +169,3 @@ class _Reader:
 def _times(times_s: list[float]) -> str:
     places = list(dict.fromkeys(map(clock, times_s)))
     return ", ".join(places[:3]) + (f" and {len(places) - 3} more places" if places[3:] else "")
-
-
-class _Sink:
-    """Gathers frames into blocks, and converts and resamples a block at a time."""
-
-    def __init__(self, name: str, scratch: Path | None) -> None:
-        self.name, self.scratch = name, scratch
-        self.channels: list[Signal] = []
-        self.rates_hz: list[int] = []
-        self.clipped_s: Array = np.zeros(0)
-        self.peak = 0.0
-        self.time_s = 0.0
-        self._shape: tuple[int, int] | None = None
-        self._waiting = 0
-
-    def write(self, frame: av.AudioFrame) -> None:
-        if (shape := (frame.rate, frame.layout.nb_channels)) != self._shape:
-            self._begin(*shape)
-        frame.pts = None
-        self._fifo.write(frame)
-        self._waiting += frame.samples
-        self.time_s += frame.samples / shape[0]
-        if self._waiting >= BLOCK_SAMPLES:
-            self._drain()
-
-    def silence(self, length_s: float) -> None:
-        self.time_s += length_s
-        _check_length(self.name, self.time_s)
-        self.flush()
-
-    def flush(self) -> None:
-        """Write out what waits, then pad with silence up to `time_s`."""
-        if self._shape:
-            self._drain(last=True)
-            self._shape = None
-        for signal in self.channels:
-            while (missing := round(self.time_s * signal.rate_hz) - signal.length) > 1:
-                signal.append(np.zeros(min(missing, BLOCK_SAMPLES), np.float32))
-
-    def _begin(self, rate_hz: int, channels: int) -> None:
-        if rate_hz not in RATES_HZ or channels > MAX_CHANNELS:
-            raise AudioError(
-                f"{self.name} has {channels} channels at {rate_hz} Hz. fspk reads up to "
-                f"{MAX_CHANNELS} channels at {RATES_HZ[0]} to {RATES_HZ[-1]} Hz."
-            )
-        while len(self.channels) < channels:
-            own_hz = self.channels[0].rate_hz if self.channels else 8000 << (rate_hz > 8000)
-            self.channels.append(Signal(own_hz, self.scratch))
-            self.clipped_s = np.append(self.clipped_s, 0)
-        self.flush()
-        if self.rates_hz[-1:] != [rate_hz]:
-            self.rates_hz.append(rate_hz)
-        self._shape = (rate_hz, channels)
-        self._fifo = av.AudioFifo()
-        own_hz = self.channels[0].rate_hz
-        self._resamplers = [
-            soxr.ResampleStream(rate_hz, own_hz, 1) for _ in range(channels * (rate_hz != own_hz))
-        ]
-
-    def _drain(self, last: bool = False) -> None:
-        assert self._shape
-        _check_length(self.name, self.time_s)
-        rate_hz, channels = self._shape
-        frame = self._fifo.read()
-        self._waiting = 0
-        block = _as_floats(frame) if frame else np.zeros((channels, 0), np.float32)
-        for index, samples in enumerate(block):
-            size = np.abs(samples)
-            peak = float(size.max(initial=0))
-            if not peak < 1e12:
-                raise AudioError(f"{self.name} is corrupt: some samples are not numbers.")
-            self.peak = max(self.peak, peak)
-            if peak > 0.05:
-                flat = size >= 0.999 * peak
-                self.clipped_s[index] += np.count_nonzero(flat[1:] & flat[:-1]) / rate_hz
-            if self._resamplers:
-                samples = self._resamplers[index].resample_chunk(samples, last)
-            self.channels[index].append(samples)
-
-
-def _as_floats(frame: av.AudioFrame) -> Array:
-    """(channels, samples) float32, with full scale at 1."""
-    stored = frame.to_ndarray()
-    if frame.format.is_packed:
-        stored = stored.reshape(frame.samples, -1).T
-    block = stored.astype(np.float32, order="C")
-    if stored.dtype.kind != "f":
-        block *= 2.0 ** (1 - 8 * stored.itemsize)
-    if stored.dtype.kind == "u":
-        block -= 1
-    return block

@@ -66,7 +66,7 @@ class Index:
 
     def _transform(self, blocks: list[Array]) -> Array:
         """Per block, the spectra of its eight bit streams as +-1, and of where it has speech."""
-        spectra = np.empty((len(blocks), len(_STREAMS), self._half + 1), np.complex64)
+        spectra: Array = np.empty((len(blocks), len(_STREAMS), self._half + 1), np.complex64)
         for spectrum, block in zip(spectra, blocks, strict=True):
             streams = np.zeros((len(_STREAMS), 2 * self._half), np.float32)
             streams[:, : len(block)] = _STREAMS.take(block, axis=1)

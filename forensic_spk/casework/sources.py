@@ -8,6 +8,7 @@ from pathlib import Path, PureWindowsPath
 from unicodedata import normalize
 
 from forensic_spk.audio.facts import Selection
+from forensic_spk.casework.folders import files_in
 from forensic_spk.errors import SourceError
 from forensic_spk.storage.tables import Row, column_name, number, read_table, read_text
 
@@ -22,7 +23,6 @@ ALIASES = {
 }
 SEXES = {"f": "F", "female": "F", "w": "F", "woman": "F", "m": "M", "male": "M", "man": "M"}
 UNSTATED = ("", "?", "-", "u", "unknown", "na", "n/a")
-NOT_AUDIO = {".csv", ".txt", ".md", ".json", ".rttm", ".textgrid", ".ini", ".db", ".tsv", ".lab"}
 
 
 @dataclass(frozen=True)
@@ -63,17 +63,6 @@ def read_source(source: Path) -> list[Listed]:
     else:
         listed = _from_kaldi(source) if (source / "wav.scp").is_file() else _from_folder(source)
     return _one_spelling(listed)
-
-
-def files_in(folder: Path) -> list[Path]:
-    """The files at any depth that may be recordings: not hidden ones, labels or lists."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.is_file()
-        and path.suffix.lower() not in NOT_AUDIO
-        and not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
-    )
 
 
 def matching(listed: Sequence[Listed], filters: Sequence[str]) -> list[int]:

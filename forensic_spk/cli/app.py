@@ -6,16 +6,21 @@ from typing import Annotated
 from typer import Exit, Option, Typer
 
 from forensic_spk.cli import (
+    cache,
     case,
     compare,
+    demo,
+    doctor,
+    evaluate,
+    exchange,
     exhibits,
+    identify,
     listen,
     plugins,
     population,
     report,
-    research,
-    setup,
     systems,
+    verify,
 )
 from forensic_spk.version import __version__
 
@@ -49,16 +54,16 @@ def _group(panel: str, name: str, summary: str, commands: dict[str, Command]) ->
 
 
 for _panel, _commands in {
-    CASEWORK: (report.demo, compare.compare, report.report, report.verify, listen.review),
-    RECORDINGS: (listen.inspect, listen.diarize, research.identify),
+    CASEWORK: (demo.demo, compare.compare, report.report, verify.verify, listen.review),
+    RECORDINGS: (listen.inspect, listen.diarize, identify.identify),
     RESEARCH: (
-        research.evaluate,
+        evaluate.evaluate,
         systems.train,
-        research.features,
-        research.score,
-        research.calibrate,
+        exchange.features,
+        exchange.score,
+        evaluate.calibrate,
     ),
-    SETUP: (setup.doctor,),
+    SETUP: (doctor.doctor,),
 }.items():
     for _command in _commands:
         app.command(rich_help_panel=_panel)(_command)
@@ -69,4 +74,4 @@ _group(CASEWORK, "reference", "Recordings of known speakers.", exhibits.commands
 _group(CASEWORK, "population", "The speakers that LRs are validated on.", population.COMMANDS)
 _group(SETUP, "model", "Neural models and trained systems.", systems.MODEL_COMMANDS)
 _group(SETUP, "plugins", "List, start and check plugins.", plugins.COMMANDS)
-_group(SETUP, "cache", "What is kept to save time.", setup.CACHE_COMMANDS)
+_group(SETUP, "cache", "What is kept to save time.", cache.COMMANDS)

@@ -148,7 +148,7 @@ def set_fields(
     if not (words or system or population):
         raise BadParameter("Give something to set. See: fspk case set --help")
     if system or population:
-        from forensic_spk.analysis.runs import choose
+        from forensic_spk.analysis.plans import choose
 
         choose(case, Plan(system=system, population=population), reason)
     if words:

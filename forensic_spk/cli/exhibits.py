@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from forensic_spk.audio.facts import Selection
     from forensic_spk.casework.records import Exhibit, Role
 
-Files = Annotated[list[Path], Argument(metavar="FILE...", help="Recordings, or folders of them.")]
 Name = Annotated[str, Argument(metavar="EXHIBIT", help="Its id, or its file name.")]
 Custody = Annotated[
     str, Option(metavar="TEXT", help="How it reached you: from whom, when, which seal.")
@@ -65,7 +64,7 @@ def _one_file(files: list[Path], selection: "Selection") -> "Selection":
 
 
 def add_evidence(
-    files: Files,
+    files: o.Files,
     sex: o.Sex = "",
     custody: Custody = "",
     track: o.Track = None,
@@ -99,7 +98,7 @@ def add_evidence(
 
 
 def add_reference(
-    files: Files,
+    files: o.Files,
     speaker: Annotated[str, Option(metavar="NAME", help="Who is known to be speaking.")],
     sex: o.Sex = "",
     custody: Custody = "",

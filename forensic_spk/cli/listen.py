@@ -7,14 +7,13 @@ from typer import Argument, BadParameter, Exit, Option
 
 from forensic_spk.cli import options as o
 from forensic_spk.cli import terminal
-from forensic_spk.cli.exhibits import Files
 
 if TYPE_CHECKING:
     from forensic_spk.analysis.inspection import Inspection
 
 
 def inspect(
-    files: Files,
+    files: o.Files,
     picture: Annotated[
         Path | None,
         Option(metavar="FILE.png", help="Draw one file's waveform, spectrogram, speech and turns."),

@@ -8,6 +8,22 @@ from typer import BadParameter, Option
 if TYPE_CHECKING:
     from forensic_spk.audio.facts import Selection
     from forensic_spk.casework.case import Case
+from typing import TYPE_CHECKING, Literal
+
+from typer import Argument
+
+if TYPE_CHECKING:
+    from forensic_spk.audio.facts import Selection
+
+Files = Annotated[list[Path], Argument(metavar="FILE...", help="Recordings, or folders of them.")]
+
+Paper = Annotated[Literal["a4", "letter"], Option(case_sensitive=False, help="The page size.")]
+Templates = Annotated[
+    Path | None,
+    Option(
+        metavar="DIR", help="The laboratory's templates, logo and wording. Default: FSPK_TEMPLATES."
+    ),
+]
 
 AUDIO = "Which audio"
 CONDITIONS = "Population and conditions"

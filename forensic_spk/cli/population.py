@@ -32,8 +32,8 @@ def add(
 
     Example: fspk population add callers recordings.csv
     """
-    from forensic_spk.analysis.populations import add_population
-    from forensic_spk.analysis.runs import choose
+    from forensic_spk.analysis.plans import choose
+    from forensic_spk.analysis.register import add_population
     from forensic_spk.casework.case import locate
     from forensic_spk.casework.records import Plan
 
@@ -75,7 +75,7 @@ def list_populations(json: o.Json = False) -> None:
 
     Example: fspk population list
     """
-    from forensic_spk.analysis.populations import BUILTIN, FOLDER
+    from forensic_spk.analysis.register import BUILTIN, FOLDER
     from forensic_spk.storage.home import names
 
     rows = [_open(name).overview() for name in (*names(FOLDER), BUILTIN)]
@@ -101,20 +101,18 @@ def remove(name: Name) -> None:
 
     Example: fspk population remove callers
     """
-    from forensic_spk.analysis.populations import remove_population
+    from forensic_spk.analysis.register import remove_population
 
     remove_population(name)
     terminal.say(f"Removed {name}.")
 
 
 def _open(name: str) -> "Population":
-    from forensic_spk.analysis import builtin, populations
+    from forensic_spk.analysis.builtin import ROLL
+    from forensic_spk.analysis.populations import Population
+    from forensic_spk.analysis.register import BUILTIN, open_population
 
-    return (
-        populations.Population.load(builtin.ROLL)
-        if name == populations.BUILTIN
-        else populations.open_population(name)
-    )
+    return Population.load(ROLL) if name == BUILTIN else open_population(name)
 
 
 def _show(population: "Population", json: bool) -> None:

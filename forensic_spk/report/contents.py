@@ -8,7 +8,7 @@ from functools import partial
 from forensic_spk.analysis.conditions import UNTOUCHED
 from forensic_spk.analysis.parallel import pmap
 from forensic_spk.analysis.results import Basis, Comparison, Result, read_result, superseded
-from forensic_spk.analysis.runs import load_exhibit
+from forensic_spk.analysis.specimens import load_exhibit
 from forensic_spk.analysis.verification import SEAL
 from forensic_spk.casework.case import Case
 from forensic_spk.casework.records import Exhibit, Note, Run

@@ -13,7 +13,7 @@ import soundfile
 from forensic_spk.analysis.catalogue import open_system
 from forensic_spk.analysis.diarization import diarize
 from forensic_spk.analysis.parallel import pmap
-from forensic_spk.analysis.runs import load_exhibit
+from forensic_spk.analysis.specimens import load_exhibit
 from forensic_spk.analysis.systems import System
 from forensic_spk.audio.detect import find_speech
 from forensic_spk.audio.signal import Signal

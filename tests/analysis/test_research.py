@@ -49,7 +49,7 @@ def test_training_resumes_and_does_not_depend_on_the_workers(trained, background
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(corpus.StoredCorpus, "map", interrupt)
         fspk.train("mfcc+ivector", background, "resumed", SMALL)
-    monkeypatch.setattr("forensic_spk.analysis.populations.File.load", interrupt)
+    monkeypatch.setattr("forensic_spk.analysis.source_files.File.load", interrupt)
     assert fspk.train("mfcc+ivector", background, "resumed", SMALL).sha256 == trained.sha256
 
 

@@ -11,7 +11,7 @@ import pytest
 from pypdf import PdfReader
 
 import forensic_spk as fspk
-from forensic_spk.analysis.runs import load_exhibit
+from forensic_spk.analysis.specimens import load_exhibit
 from forensic_spk.casework.records import PARTICULARS
 from forensic_spk.report import rendering
 from forensic_spk.report.review import review

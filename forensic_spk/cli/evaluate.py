@@ -1,14 +1,12 @@
-"""fspk evaluate, identify, features, score and calibrate."""
+"""fspk evaluate and calibrate."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, BadParameter, Exit, Option
+from typer import Argument, Option
 
 from forensic_spk.cli import options as o
 from forensic_spk.cli import terminal
-from forensic_spk.cli.exhibits import Files
-from forensic_spk.cli.report import Paper, Templates
 from forensic_spk.cli.terminal import decimal, percent
 
 if TYPE_CHECKING:
@@ -61,8 +59,8 @@ def evaluate(
     report: Annotated[
         Path | None, Option(metavar="FILE", help="Write a validation report, .pdf or .html.")
     ] = None,
-    paper: Paper = "a4",
-    templates: Templates = None,
+    paper: o.Paper = "a4",
+    templates: o.Templates = None,
     scheduler: o.Scheduler = None,
     json: o.Json = False,
 ) -> None:
@@ -134,131 +132,6 @@ def _publish(
     )
 
 
-def identify(
-    files: Files,
-    gallery: Annotated[str, Option(metavar="SOURCE", help="The known speakers.")],
-    system: o.System = "",
-    top: Annotated[int, Option(min=1, metavar="N", help="How many candidates to list.")] = 5,
-    open_set: Annotated[
-        bool, Option("--open-set", help="Allow the answer 'none of these'.")
-    ] = False,
-    train_data: o.TrainData = None,
-    track: o.Track = None,
-    channel: o.Channel = None,
-    ranges: o.Ranges = None,
-    scheduler: o.Scheduler = None,
-    json: o.Json = False,
-) -> None:
-    """Rank known speakers for each recording. A hit is a lead, and no LR.
-
-    Example: fspk identify calls/ --gallery suspects/ --open-set
-    """
-    from forensic_spk.analysis.identification import identify
-
-    with terminal.working(scheduler):
-        found = identify(
-            files,
-            gallery,
-            system,
-            top=top,
-            open_set=open_set,
-            selection=o.selection(track, channel, ranges),
-            train_data=train_data,
-        )
-    if json:
-        terminal.emit(found)
-    else:
-        rows = [
-            (
-                one.name,
-                one.best or "none of these",
-                ", ".join(f"{c.speaker} {c.score:.1f}" for c in one.candidates),
-            )
-            for one in found.recordings
-            if not one.error
-        ]
-        terminal.table(
-            ("Recording", "Best", f"Candidates among {found.speakers}, by {found.system}"), rows
-        )
-        terminal.say(found.notice, "yellow")
-    for one in found.recordings:
-        if one.error:
-            terminal.error(one.error)
-    if any(one.error for one in found.recordings):
-        raise Exit(1)
-
-
-def features(
-    file: Annotated[Path, Argument(metavar="FILE")],
-    extractor: Annotated[str, Option(metavar="E", help="See fspk plugins list.")] = "mfcc",
-    output: Annotated[
-        Path | None, Option(metavar="FILE", help=".npy or .csv. Default: CSV on standard output.")
-    ] = None,
-    changes: o.Changes = None,
-    track: o.Track = None,
-    channel: o.Channel = None,
-    ranges: o.Ranges = None,
-    json: o.Json = False,
-) -> None:
-    """Export the features of a recording's speech, a row per frame.
-
-    Example: fspk features call.wav --extractor lpcc --set extractor.order=12 --output call.npy
-    """
-    import io
-    import sys
-
-    import numpy as np
-
-    from forensic_spk.analysis.exchange import features
-
-    if output and output.suffix.lower() not in (".npy", ".csv"):
-        raise BadParameter("Name the output .npy or .csv.")
-    matrix = features(file, extractor, changes or [], o.selection(track, channel, ranges))
-    buffer = io.BytesIO()
-    if output and output.suffix.lower() == ".npy":
-        np.save(buffer, matrix)
-    elif output or not json:
-        np.savetxt(buffer if output else sys.stdout, matrix, "%.7g", ",")
-    if output:
-        o.write_new(output, buffer.getvalue())
-    if json:
-        terminal.emit(
-            {
-                "extractor": extractor,
-                "shape": matrix.shape,
-                "features": None if output else matrix.tolist(),
-            }
-        )
-    elif output:
-        terminal.say(f"Wrote {len(matrix)} rows of {matrix.shape[1]} features to {output}.")
-
-
-def score(
-    trials: Annotated[Path, Argument(metavar="TRIALS", help="A Kaldi or VoxCeleb trial list.")],
-    data: Annotated[str, Option(metavar="SOURCE", help="The recordings that it names.")],
-    system: o.System = "",
-    output: Annotated[Path | None, Option(metavar="FILE", help="Default: standard output.")] = None,
-    train_data: o.TrainData = None,
-    scheduler: o.Scheduler = None,
-    json: o.Json = False,
-) -> None:
-    """Give raw scores for a trial list, as lines of ENROLLED TEST SCORE. They are no LRs.
-
-    Example: fspk score trials.txt --data kaldi/test --output scores.txt
-    """
-    from forensic_spk.analysis.exchange import score_trials
-
-    with terminal.working(scheduler):
-        scored = score_trials(trials, data, system, train_data)
-    lines = "\n".join(f"{one.enrolled} {one.test} {one.score:.6g}" for one in scored)
-    if output:
-        o.write_new(output, f"{lines}\n".encode())
-    if json:
-        terminal.emit({"trials": scored})
-    else:
-        terminal.say(f"Wrote {len(scored)} scores to {output}." if output else lines)
-
-
 def calibrate(
     table: Annotated[
         Path,
@@ -275,7 +148,7 @@ def calibrate(
 
     Example: fspk calibrate scores.csv --score 0.61 --output validation
     """
-    from forensic_spk.analysis.exchange import calibrate
+    from forensic_spk.analysis.foreign_scores import calibrate
     from forensic_spk.report.wording import load_wording, number
 
     evaluation, lrs = calibrate(table, score or [])

@@ -1,6 +1,7 @@
 """Print docs/commands.md from the commands' own help."""
 
 import inspect
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -33,13 +34,18 @@ Only `model pull`, `population fetch` and `--scheduler` use the network. SOURCE 
 described in [populations](populations.md) and [methods](methods.md)."""
 
 
+def usage(argument: Any) -> str:
+    words = argument.metavar + ("" if argument.nargs == 1 else "...")
+    return str(words if argument.required else f"[{words}]")
+
+
 def sections(command: Any, words: str) -> Iterator[str]:
     if children := getattr(command, "commands", None):
         for name, child in children.items():
             yield from sections(child, f"{words} {name}")
         return
     arguments = [p for p in command.params if p.param_type_name == "argument"]
-    yield f"## {' '.join([words, *(p.metavar for p in arguments)])}"
+    yield f"## {' '.join([words, *map(usage, arguments)])}"
     for paragraph in inspect.cleandoc(command.help).split("\n\n"):
         example = paragraph.removeprefix("Example: ")
         yield paragraph if example == paragraph else f"    {example}"
@@ -50,7 +56,7 @@ def sections(command: Any, words: str) -> Iterator[str]:
         if p.help or p not in arguments
     ]
     if rows:
-        rows = [row.replace("F|M", "F\\|M") for row in rows]
+        rows = [re.sub(r"(?<=\w)\|(?=\w)", r"\|", row) for row in rows]
         yield "\n".join(["| Option | Meaning |", "|---|---|", *rows])
 
 

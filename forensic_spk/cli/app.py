@@ -1,9 +1,10 @@
 """The command tree."""
 
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Exit, Option, Typer
+from typer.core import TyperCommand, TyperGroup
 
 from forensic_spk.cli import (
     cache,
@@ -27,7 +28,28 @@ from forensic_spk.version import __version__
 CASEWORK, RECORDINGS, RESEARCH, SETUP = "Casework", "Recordings", "Research", "Set-up"
 Command = Callable[..., None]
 
-app = Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="rich")
+
+class _Command(TyperCommand):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _bare_flags(super().get_params(ctx))
+
+
+class _Group(TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _bare_flags(super().get_params(ctx))
+
+
+def _bare_flags(parameters: list[Any]) -> list[Any]:
+    """Typer's help puts <bool> after a flag, as if it took a value."""
+    for parameter in parameters:
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    return parameters
+
+
+app = Typer(
+    cls=_Group, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="rich"
+)
 
 
 def _version(wanted: bool) -> None:
@@ -47,9 +69,9 @@ def fspk(
 
 
 def _group(panel: str, name: str, summary: str, commands: dict[str, Command]) -> None:
-    group = Typer(no_args_is_help=True, help=summary)
+    group = Typer(cls=_Group, no_args_is_help=True, help=summary)
     for own, command in commands.items():
-        group.command(own)(command)
+        group.command(own, cls=_Command)(command)
     app.add_typer(group, name=name, rich_help_panel=panel)
 
 
@@ -66,7 +88,7 @@ for _panel, _commands in {
     SETUP: (doctor.doctor,),
 }.items():
     for _command in _commands:
-        app.command(rich_help_panel=_panel)(_command)
+        app.command(cls=_Command, rich_help_panel=_panel)(_command)
 
 _group(CASEWORK, "case", "Start, describe and export cases.", case.COMMANDS)
 _group(CASEWORK, "evidence", "Questioned recordings.", exhibits.commands("evidence"))

@@ -11,13 +11,17 @@ from forensic_spk.cli import terminal
 from forensic_spk.cli.exhibits import show_exhibits
 from forensic_spk.errors import CaseError
 
-Words = Annotated[str | None, Option(metavar="TEXT", rich_help_panel="The examiner's words")]
+Words = str | None
+
+
+def _words(meaning: str) -> object:
+    return Option(metavar="TEXT", help=meaning, rich_help_panel="The examiner's words")
 
 
 def new(
     folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")],
-    title: Annotated[str, Option(help="Default: the folder's name.")] = "",
-    examiner: Annotated[str, Option(help="Who signs the report.")] = "",
+    title: Annotated[str, Option(metavar="TEXT", help="Default: the folder's name.")] = "",
+    examiner: Annotated[str, Option(metavar="NAME", help="Who signs the report.")] = "",
     json: o.Json = False,
 ) -> None:
     """Start a case.
@@ -83,7 +87,7 @@ def show(case_dir: o.CaseDir = None, json: o.Json = False) -> None:
 
 def list_cases(
     folder: Annotated[
-        Path | None, Argument(metavar="[DIR]", help="Default: here, and all made on this machine.")
+        Path | None, Argument(metavar="DIR", help="Default: here, and all made on this machine.")
     ] = None,
     json: o.Json = False,
 ) -> None:
@@ -111,17 +115,19 @@ def list_cases(
 
 def set_fields(
     context: Context,
-    title: Words = None,
-    examiner: Words = None,
-    qualifications: Words = None,
-    laboratory: Words = None,
-    reviewer: Words = None,
-    instructions: Words = None,
-    assumptions: Words = None,
-    same_speaker: Words = None,
-    different_speaker: Words = None,
-    population_reason: Words = None,
-    declaration: Words = None,
+    title: Annotated[Words, _words("The case's name on every page.")] = None,
+    examiner: Annotated[Words, _words("Who signs the report.")] = None,
+    qualifications: Annotated[Words, _words("What makes the examiner an expert.")] = None,
+    laboratory: Annotated[Words, _words("Optional.")] = None,
+    reviewer: Annotated[Words, _words("Who checked the work. Optional.")] = None,
+    instructions: Annotated[Words, _words("What the examiner was asked to do.")] = None,
+    assumptions: Annotated[Words, _words("What was taken as given. Optional.")] = None,
+    same_speaker: Annotated[Words, _words("The same-speaker proposition.")] = None,
+    different_speaker: Annotated[Words, _words("The different-speaker proposition.")] = None,
+    population_reason: Annotated[
+        Words, _words("Why the population stands for that other speaker.")
+    ] = None,
+    declaration: Annotated[Words, _words("The words above the signature.")] = None,
     source: Annotated[
         Path | None,
         Option("--from", metavar="FILE", help="A text file with a '# field' line above each text."),
@@ -132,8 +138,6 @@ def set_fields(
     case_dir: o.CaseDir = None,
 ) -> None:
     """Record the examiner's words, or the primary system and population.
-
-    --same-speaker and --different-speaker are the two propositions.
 
     Example: fspk case set --same-speaker "The caller is the suspect."
     """

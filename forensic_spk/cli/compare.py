@@ -31,7 +31,7 @@ Times = Annotated[
 def compare(
     files: Annotated[
         list[Path] | None,
-        Argument(metavar="[QUESTIONED KNOWN...]", help="Files for a quick look, with no case."),
+        Argument(metavar="QUESTIONED KNOWN", help="Files for a quick look, with no case."),
     ] = None,
     system: o.System = "",
     population: o.Population = "",
@@ -41,7 +41,9 @@ def compare(
     questioned_as: Stated = None,
     known_as: Stated = None,
     each_file_is_a_session: o.EachFile = False,
-    reason: Annotated[str, Option(help="Why these choices replace the case's primary ones.")] = "",
+    reason: Annotated[
+        str, Option(metavar="TEXT", help="Why these choices replace the case's primary ones.")
+    ] = "",
     train_data: o.TrainData = None,
     questioned_track: Number = None,
     questioned_channel: Number = None,

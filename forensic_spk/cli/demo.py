@@ -13,7 +13,7 @@ from forensic_spk.cli.results import show_result
 
 def demo(
     folder: Annotated[
-        Path | None, Argument(metavar="[DIR]", help="Default: fspk-demo, numbered if taken.")
+        Path | None, Argument(metavar="DIR", help="Default: fspk-demo, numbered if taken.")
     ] = None,
     system: o.System = "classic",
     json: o.Json = False,

@@ -72,7 +72,11 @@ def evaluate(
     from forensic_spk.analysis.protocols import Protocol
     from forensic_spk.storage.files import require_new
 
-    require_new(output, report)
+    require_new(output)
+    if report:
+        from forensic_spk.report import laboratory, rendering
+
+        rendering.check_output(report, paper)
     protocol = Protocol(
         tuple(where or ()),
         questioned_condition,
@@ -93,9 +97,8 @@ def evaluate(
         )
     _publish(evaluation, output, json, {})
     if report:
-        from forensic_spk.report.laboratory import validation_report
-
-        validation_report(evaluation, report, paper=paper, templates=templates)
+        laboratory.validation_report(evaluation, report, paper=paper, templates=templates)
+        terminal.say(f"Wrote {report}.", stderr=json)
 
 
 def _publish(
@@ -151,7 +154,8 @@ def calibrate(
     from forensic_spk.analysis.foreign_scores import calibrate
     from forensic_spk.report.wording import load_wording, number
 
-    evaluation, lrs = calibrate(table, score or [])
+    with terminal.working():
+        evaluation, lrs = calibrate(table, score or [])
     for one in [] if json else lrs:
         if one.log10_lr is None:
             terminal.say(f"Score {one.score:g}: no LR. {one.withheld}")

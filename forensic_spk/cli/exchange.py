@@ -34,17 +34,20 @@ def features(
     import numpy as np
 
     from forensic_spk.analysis.features import features
+    from forensic_spk.storage.files import require_new, write
 
+    require_new(output)
     if output and output.suffix.lower() not in (".npy", ".csv"):
         raise BadParameter("Name the output .npy or .csv.")
-    matrix = features(file, extractor, changes or [], o.selection(track, channel, ranges))
+    with terminal.working():
+        matrix = features(file, extractor, changes or [], o.selection(track, channel, ranges))
     buffer = io.BytesIO()
     if output and output.suffix.lower() == ".npy":
         np.save(buffer, matrix)
     elif output or not json:
         np.savetxt(buffer if output else sys.stdout, matrix, "%.7g", ",")
     if output:
-        o.write_new(output, buffer.getvalue())
+        write(output, buffer.getvalue())
     if json:
         terminal.emit(
             {
@@ -71,12 +74,14 @@ def score(
     Example: fspk score trials.txt --data kaldi/test --output scores.txt
     """
     from forensic_spk.analysis.trial_lists import score_trials
+    from forensic_spk.storage.files import require_new, write
 
+    require_new(output)
     with terminal.working(scheduler):
         scored = score_trials(trials, data, system, train_data)
     lines = "\n".join(f"{one.enrolled} {one.test} {one.score:.6g}" for one in scored)
     if output:
-        o.write_new(output, f"{lines}\n".encode())
+        write(output, f"{lines}\n".encode())
     if json:
         terminal.emit({"trials": scored})
     else:

@@ -42,7 +42,9 @@ def inspect(
     """
     from forensic_spk.analysis.inspection import inspect, inspect_all
     from forensic_spk.casework.labels import Turn, format_turns
+    from forensic_spk.storage.files import require_new, write
 
+    require_new(picture, speech)
     chosen = o.selection(
         track, channel, ranges, segments, label, codec, rate, recording=files[0].name
     )
@@ -58,14 +60,14 @@ def inspect(
                 turns = [
                     Turn(start, end, "speech") for start, end in recording.voice.spans.tolist()
                 ]
-                o.write_new(
+                write(
                     speech,
                     format_turns(turns, speech.suffix, recording.name, recording.format.duration_s),
                 )
             if recording and picture:
                 from forensic_spk.report.pictures import recording_picture
 
-                o.write_new(picture, recording_picture(recording, picture.suffix))
+                write(picture, recording_picture(recording, picture.suffix))
     if json:
         terminal.emit({"recordings": found})
     else:
@@ -88,13 +90,16 @@ def _show_inspections(found: list["Inspection"]) -> None:
             f"{quality.net_speech_s:.1f} s",
             f"{quality.low_hz}-{quality.high_hz}",
             f"{quality.snr_db:.0f} dB",
+            f"{quality.reverb_s:.2f} s",
             "yes" if one.suitable else "no",
         )
         for one in found
         if (form := one.format) and (quality := one.quality)
     ]
     if rows:
-        terminal.table(("File", "Format", "Length", "Speech", "Band, Hz", "SNR", "Fit"), rows)
+        terminal.table(
+            ("File", "Format", "Length", "Speech", "Band, Hz", "SNR", "Decay", "Fit"), rows
+        )
     for one in found:
         messages = [f.message for f in one.findings if f.message != one.verdict]
         for message in messages + [one.verdict] * (not one.suitable and not one.refused):
@@ -137,16 +142,16 @@ def diarize(
     from forensic_spk.audio.channels import load
     from forensic_spk.audio.facts import clock
     from forensic_spk.casework.labels import format_turns
+    from forensic_spk.storage.files import require_new, write
 
+    require_new(output)
     with terminal.working():
         recording = load(
             file, selection=o.selection(track, channel, ranges, codec=codec, rate=rate)
         )
         turns = diarize(opened := open_system(system), recording.voice, speakers)
     if output:
-        o.write_new(
-            output, format_turns(turns, output.suffix, file.name, recording.format.duration_s)
-        )
+        write(output, format_turns(turns, output.suffix, file.name, recording.format.duration_s))
     count = len({turn.label for turn in turns})
     if json:
         return terminal.emit({"system": opened.spec.name, "speakers": count, "turns": turns})
@@ -162,9 +167,7 @@ def diarize(
 
 
 def review(
-    exhibits: Annotated[
-        list[str] | None, Argument(metavar="[EXHIBIT...]", help="Default: all.")
-    ] = None,
+    exhibits: Annotated[list[str] | None, Argument(metavar="EXHIBIT", help="Default: all.")] = None,
     output: Annotated[
         Path | None, Option(metavar="FILE.html", help="Default: review.html in the case.")
     ] = None,

@@ -15,9 +15,12 @@ from typer import Argument
 if TYPE_CHECKING:
     from forensic_spk.audio.facts import Selection
 
-Files = Annotated[list[Path], Argument(metavar="FILE...", help="Recordings, or folders of them.")]
+Files = Annotated[list[Path], Argument(metavar="FILE", help="Recordings, or folders of them.")]
 
-Paper = Annotated[Literal["a4", "letter"], Option(case_sensitive=False, help="The page size.")]
+Paper = Annotated[
+    Literal["a4", "letter"],
+    Option(metavar="a4|letter", case_sensitive=False, help="The page size."),
+]
 Templates = Annotated[
     Path | None,
     Option(
@@ -35,7 +38,9 @@ CaseDir = Annotated[
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
-Reason = Annotated[str, Option(help="Why. It goes on the audit trail and in the report.")]
+Reason = Annotated[
+    str, Option(metavar="TEXT", help="Why. It goes on the audit trail and in the report.")
+]
 Sex = Annotated[str, Option(metavar="F|M", help="The speaker's sex. Default: judged from pitch.")]
 System = Annotated[
     str,
@@ -160,11 +165,3 @@ def selection(
     chosen = read_ranges(segments, label, recording) if segments else parse_ranges(ranges or [])
     raw = RawFormat(codec.lower(), rate) if rate else None
     return Selection(track, channel, chosen, raw, one_voice)
-
-
-def write_new(path: Path, content: bytes) -> None:
-    """Write a file that the user named, which must not exist."""
-    from forensic_spk.storage import files
-
-    files.require_new(path)
-    files.write(path, content)

@@ -70,29 +70,17 @@ def _show_comparison(result: "Result", comparison: "Comparison", wording: "Wordi
         rows += [("Left out", one.left_out) for one in comparison.references if one.left_out]
     if (figures := comparison.validation) and comparison.basis is not None:
         basis = result.bases[comparison.basis]
-        rows += [
-            (
-                "Validation",
-                f"Cllr {figures.cllr:.2f}, Cllr_min {figures.cllr_min:.2f}, EER {figures.eer:.1%}",
-            ),
-            *[
-                (
-                    "By sex",
-                    ", ".join(f"Cllr {c:.2f} for {s}" for s, c in figures.cllr_by_sex.items()),
-                )
-            ]
-            * figures.pooled,
-            ("Trials", trials_in_words(figures, comparison)),
-        ]
+        costs = f"Cllr {figures.cllr:.2f}, Cllr_min {figures.cllr_min:.2f}"
+        rows.append(("Validation", f"{costs}, EER {figures.eer:.1%}"))
+        if figures.pooled:
+            each = (f"Cllr {cost:.2f} for {sex}" for sex, cost in figures.cllr_by_sex.items())
+            rows.append(("By sex", ", ".join(each)))
+        rows.append(("Trials", trials_in_words(figures, comparison)))
         for name, match in (("Questioned", basis.questioned), ("Known", basis.known)):
-            rows.append(
-                (
-                    name,
-                    f"matched at {match.cell.speech_s:g} s, "
-                    f"{match.cell.label or in_words(match.cell.condition)}",
-                )
-            )
-            rows += [("Still differs", "; ".join(match.differences))] * bool(match.differences)
+            condition = match.cell.label or in_words(match.cell.condition)
+            rows.append((name, f"matched at {match.cell.speech_s:g} s, {condition}"))
+            if match.differences:
+                rows.append(("Still differs", "; ".join(match.differences)))
     for one in (comparison.evidence_id, *(p.reference_id for p in comparison.references)):
         rows += [
             ("Finding", f"{result.recordings[one].name}: {f.message}")

@@ -20,7 +20,7 @@ def train(
     data: Annotated[
         str, Option(metavar="SOURCE", help="Background speakers, apart from any population's.")
     ],
-    name: Annotated[str, Option(help="What to call the trained system.")],
+    name: Annotated[str, Option(metavar="NAME", help="What to call the trained system.")],
     changes: o.Changes = None,
     scheduler: o.Scheduler = None,
     json: o.Json = False,
@@ -41,9 +41,7 @@ def train(
     return terminal.suggest(f"fspk evaluate SOURCE --system {name}")
 
 
-def pull(
-    name: Annotated[str, Argument(metavar="[NAME]")] = "campplus", json: o.Json = False
-) -> None:
+def pull(name: Annotated[str, Argument(metavar="NAME")] = "campplus", json: o.Json = False) -> None:
     """Download the neural model (28 MB) from huggingface.co, and check its hash.
 
     Example: fspk model pull
@@ -55,7 +53,9 @@ def pull(
 
 def add(
     path: Annotated[Path, Argument(metavar="PATH", help="An ONNX speaker model.")],
-    name: Annotated[str, Option(help="The neural preset uses campplus.")] = "campplus",
+    name: Annotated[
+        str, Option(metavar="NAME", help="The neural preset uses campplus.")
+    ] = "campplus",
     json: o.Json = False,
 ) -> None:
     """Install a neural model from a file, for a laboratory with no network.

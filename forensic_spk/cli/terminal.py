@@ -1,22 +1,17 @@
 """Writing to the terminal. Users' text is never read as markup or as control codes."""
 
 import math
-import re
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
+from forensic_spk.text import printable
+
 T = TypeVar("T")
-# Control codes, and the marks that reverse the order of what follows them.
-_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 PLAIN_ROWS = 300
 PATIENCE_S = 2.0
-
-
-def safe(text: object) -> str:
-    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
 def say(text: str = "", style: str = "", *, stderr: bool = False) -> None:
@@ -26,10 +21,10 @@ def say(text: str = "", style: str = "", *, stderr: bool = False) -> None:
         from rich.console import Console
         from rich.text import Text
 
-        Console(file=stream).print(Text(safe(text), style))
+        Console(file=stream).print(Text(printable(text), style))
     else:
         encoding = stream.encoding or "utf-8"
-        print(safe(text).encode(encoding, "backslashreplace").decode(encoding), file=stream)
+        print(printable(text).encode(encoding, "backslashreplace").decode(encoding), file=stream)
 
 
 def error(message: str) -> None:
@@ -51,7 +46,7 @@ def emit(value: object) -> None:
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Columns that fold to a terminal's width. In a pipe, or when long, a row is one line."""
-    cells = [[safe(cell).replace("\n", " ") for cell in row] for row in rows]
+    cells = [[printable(str(cell)).replace("\n", " ") for cell in row] for row in rows]
     if sys.stdout.isatty() and len(cells) <= PLAIN_ROWS:
         from rich.console import Console
         from rich.table import Column, Table
@@ -83,7 +78,7 @@ def _progress(results: Iterable[T], total: int, label: str) -> Iterator[T]:
         from rich.progress import track
 
         yield from track(
-            results, escape(safe(label)), total, console=Console(stderr=True), transient=True
+            results, escape(printable(label)), total, console=Console(stderr=True), transient=True
         )
         return
     due = time.monotonic() + PATIENCE_S

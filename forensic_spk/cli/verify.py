@@ -11,7 +11,7 @@ from forensic_spk.cli import terminal
 
 def verify(
     bundle: Annotated[
-        Path | None, Argument(metavar="[BUNDLE]", help="An exported case. Default: the case.")
+        Path | None, Argument(metavar="BUNDLE", help="An exported case. Default: the case.")
     ] = None,
     rerun: Annotated[
         bool, Option("--rerun", help="Compute every LR again from the exhibits.")

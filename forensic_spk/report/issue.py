@@ -9,11 +9,9 @@ from forensic_spk.casework.case import Case
 from forensic_spk.casework.records import Issued
 from forensic_spk.errors import CaseError, FspkError
 from forensic_spk.report import contents, rendering
-from forensic_spk.report.rendering import Key
+from forensic_spk.report.rendering import Key, check_output
 from forensic_spk.report.wording import laboratory_folder, load_wording
 from forensic_spk.storage import files
-
-PAPERS = ("a4", "letter")
 
 
 @dataclass(frozen=True)
@@ -49,8 +47,6 @@ def issue_report(
                 "A final report still needs:\n" + "\n".join(f"  {one}" for one in missing)
             )
         versions = {name: version(name) for name in ("jinja2", "matplotlib", "weasyprint")}
-        if suffix == ".pdf":
-            rendering.weasyprint()
         number, head = len(case.reports) + 1, case.chain.head
         context = contents.contents(case, main, others, load_wording(templates))
         context |= {"number": number, "missing": missing, "paper": paper, "date": datetime.now(UTC)}
@@ -80,12 +76,3 @@ def issue_report(
     return Report(
         number, str(output or case.folder / (stem + suffix)), not missing, tuple(missing), head
     )
-
-
-def check_output(output: Path | None, paper: str) -> str:
-    """The suffix of the document to make."""
-    files.require_new(output)
-    suffix = output.suffix.lower() if output else ".pdf"
-    if suffix not in (".pdf", ".html") or paper not in PAPERS:
-        raise FspkError("Name the report .pdf or .html, and give a4 or letter as the paper.")
-    return suffix

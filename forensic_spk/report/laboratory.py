@@ -9,7 +9,7 @@ from forensic_spk.analysis.evaluation import Evaluation
 from forensic_spk.api import Arrays
 from forensic_spk.lr import metrics
 from forensic_spk.report import figures, rendering
-from forensic_spk.report.issue import check_output
+from forensic_spk.report.rendering import check_output
 from forensic_spk.storage import files
 from forensic_spk.storage.tables import to_csv
 

@@ -3,7 +3,6 @@
 import base64
 import contextlib
 import io
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +16,11 @@ from forensic_spk.audio.facts import clock
 from forensic_spk.casework.summary import plan_in_words, selection_in_words
 from forensic_spk.errors import FspkError
 from forensic_spk.report.wording import laboratory_folder, load_wording, number, trials_in_words
+from forensic_spk.storage import files
+from forensic_spk.text import printable
 from forensic_spk.version import __version__
+
+PAPERS = ("a4", "letter")
 
 LOGOS = {"logo.svg": "image/svg+xml", "logo.png": "image/png", "logo.jpg": "image/jpeg"}
 PANGO = (
@@ -25,7 +28,6 @@ PANGO = (
     "libpangoft2-1.0-0 libharfbuzz-subset0. Fedora: sudo dnf install pango. macOS: brew install "
     "pango. Windows: in MSYS2, pacman -S mingw-w64-x86_64-pango. Meanwhile, name the output .html."
 )
-_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 @dataclass(frozen=True)
@@ -77,8 +79,7 @@ def to_html(template: str, context: Mapping[str, object], templates: Path | None
         page = environment.get_template(template).render(context)
     except jinja2.TemplateError as error:
         raise FspkError(f"The template {template} cannot be rendered: {error}") from error
-    # Such codes print as nothing, or reverse the text that follows them.
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], page)
+    return printable(page)
 
 
 def weasyprint() -> Any:
@@ -127,3 +128,14 @@ def signed(pdf: bytes, key: Key) -> bytes:
     metadata = signers.PdfSignatureMetadata("Examiner", subfilter=fields.SigSeedSubFilter.PADES)
     output = signers.sign_pdf(IncrementalPdfFileWriter(io.BytesIO(pdf)), metadata, signer)
     return bytes(output.getbuffer())
+
+
+def check_output(output: Path | None, paper: str) -> str:
+    """The suffix of the document to make, once it is clear that it can be made."""
+    files.require_new(output)
+    suffix = output.suffix.lower() if output else ".pdf"
+    if suffix not in (".pdf", ".html") or paper not in PAPERS:
+        raise FspkError("Name the report .pdf or .html, and give a4 or letter as the paper.")
+    if suffix == ".pdf":
+        weasyprint()
+    return suffix

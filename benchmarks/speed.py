@@ -5,6 +5,7 @@
 It installs the peers under build/. Kaldi comes from conda-forge, and needs micromamba on the PATH.
 """
 
+import compileall
 import os
 import shutil
 import subprocess
@@ -37,7 +38,7 @@ import resource, subprocess, sys, time
 started = time.perf_counter()
 done = subprocess.run(sys.argv[1:], stdout=subprocess.PIPE, check=True, text=True)
 peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-print(time.perf_counter() - started, peak, done.stdout)
+print(time.perf_counter() - started, peak, done.stdout[-200:])
 """
 
 
@@ -231,6 +232,9 @@ def commands():
 
 def main(names):
     install_test_model(SHARED)
+    # The peers get their bytecode from pip, which leaves an editable install without.
+    for package in ("forensic_spk", "plugins"):
+        compileall.compile_dir(JOBS.parents[1] / package, quiet=1)
     if not (PEERS / "ready").exists():
         subprocess.run([sys.executable, "-m", "venv", PEERS], check=True)
         subprocess.run(

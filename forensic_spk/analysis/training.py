@@ -1,6 +1,5 @@
 """Training a system's parts on background speakers, in bounded memory."""
 
-import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -21,7 +20,6 @@ from forensic_spk.errors import SourceError
 from forensic_spk.storage import arrays, files
 from forensic_spk.storage.cache import Cache
 
-LEAST_SPEAKERS = 2
 FITTING_RECORDINGS = 200
 # Bytes of file, times copies, in a batch: about half an hour of 16-bit speech.
 BATCH_BYTES = 32e6
@@ -58,7 +56,7 @@ def _key(recipe: Recipe, recordings: list[File]) -> str:
 
 def _train(recipe: Recipe, recordings: list[File], source: str) -> System:
     speakers = sorted({one.listed.speaker for one in recordings})
-    if len(speakers) < LEAST_SPEAKERS:
+    if len(speakers) < 2:
         raise SourceError(f"{source} has one speaker. Training needs many: hundreds, if you can.")
     system = catalogue.assemble(recipe)
     parameters = dict(system.parameters)
@@ -70,19 +68,21 @@ def _train(recipe: Recipe, recordings: list[File], source: str) -> System:
         parameters |= arrays.prefixed(f"{number}/extractor", own)
         extractors.append(recipe.parts[number].extractor.build("extractor", own))
 
-    folder = Cache.shared().folder / f"training-{_key(recipe, recordings)}"
-    groups = _batches(recordings, recipe.augmentation)
-    job = _Extraction(
-        extractors, recipe.augmentation, folder, {s: n for n, s in enumerate(speakers)}
-    )
-    labels, seconds = zip(*pmap(job, list(enumerate(groups)), "Reading recordings"), strict=True)
-    for number, part in enumerate(system.parts):
-        if part.modeler.needs_training:
-            batches = tuple(job.path(number, batch) for batch in range(len(groups)))
-            corpus = StoredCorpus(folder / str(number), batches, np.concatenate(labels))
-            with one_blas_thread():
-                parameters |= arrays.prefixed(f"{number}/modeler", part.modeler.train(corpus))
-    shutil.rmtree(folder)
+    with Cache.shared().workspace(f"training-{_key(recipe, recordings)}") as folder:
+        groups = _batches(recordings, recipe.augmentation)
+        job = _Extraction(
+            extractors, recipe.augmentation, folder, {s: n for n, s in enumerate(speakers)}
+        )
+        labels, seconds = zip(
+            *pmap(job, list(enumerate(groups)), "Reading recordings"), strict=True
+        )
+        for number, part in enumerate(system.parts):
+            if part.modeler.needs_training:
+                batches = tuple(job.path(number, batch) for batch in range(len(groups)))
+                corpus = StoredCorpus(folder / str(number), batches, np.concatenate(labels))
+                with one_blas_thread():
+                    parameters |= arrays.prefixed(f"{number}/modeler", part.modeler.train(corpus))
+    Cache.shared().trim()
     training = Training(
         source=source,
         hours=round(sum(seconds) / 3600, 2),

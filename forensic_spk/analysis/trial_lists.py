@@ -12,6 +12,7 @@ from forensic_spk.analysis.register import hashed_files
 from forensic_spk.analysis.source_files import File
 from forensic_spk.api import Array
 from forensic_spk.errors import SourceError
+from forensic_spk.storage.cache import Cache
 from forensic_spk.storage.tables import read_text
 
 LABELS = {"1": True, "0": False, "target": True, "nontarget": False, "tgt": True, "imp": False}
@@ -39,6 +40,7 @@ def score_trials(
         {index for enrolled, test, _ in rows for index in named[enrolled] + named[test]}
     )
     kept, parts = represent(trained, [Cut(listed[index]) for index in needed], "Reading recordings")
+    Cache.shared().trim()
     place = {needed[index]: position for position, index in enumerate(kept)}
     tests: dict[str, list[str]] = {}
     for enrolled, test, _ in rows:

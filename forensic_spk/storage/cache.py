@@ -2,8 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -50,8 +50,22 @@ class Cache:
                 self.put(key, *value)
         return value
 
+    @contextmanager
+    def workspace(self, key: str) -> Iterator[Path]:
+        """A folder for one long job. After an interruption it stays, as an entry like any other."""
+        from filelock import FileLock, Timeout
+
+        (folder := self.folder / key).mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            lock = FileLock(folder / ".lock").acquire(blocking=False)
+        except Timeout:
+            raise FspkError("The same job is already running. Wait for it to end.") from None
+        with lock:
+            yield folder
+        shutil.rmtree(folder)
+
     def size(self) -> int:
-        return sum(size for _, size, _ in self._files())
+        return sum(size for _, size, _ in self._entries())
 
     def trim(self) -> None:
         """Drop the entries longest unused until the rest fit in the limit."""
@@ -65,20 +79,31 @@ class Cache:
                 return
         with suppress(OSError):
             mark.write_text(str(spare))
-        for _, size, path in sorted(self._files(), reverse=True):
+        for _, size, name in sorted(self._entries(), reverse=True):
             if (spare := spare - size) < 0:
-                Path(path).unlink(missing_ok=True)
+                self._drop(name)
 
     def clear(self) -> None:
         if self.folder.exists():
             shutil.rmtree(self.folder)
 
-    def _files(self) -> list[tuple[float, int, str]]:
+    def _drop(self, name: str) -> None:
+        if not (self.folder / name).is_dir():
+            (self.folder / name).unlink(missing_ok=True)
+            return
+        # Leaving a workspace removes it. One that is in use cannot be entered, and stays.
+        with suppress(FspkError), self.workspace(name):
+            pass
+
+    def _entries(self) -> list[tuple[float, int, str]]:
+        """The time of last use, size and name of each."""
         found = []
         for entry in os.scandir(self.folder) if self.folder.exists() else ():
             with suppress(FileNotFoundError):
-                if entry.is_file() and entry.name != ".trimmed":
-                    found.append((entry.stat().st_mtime, entry.stat().st_size, entry.path))
+                if entry.name != ".trimmed":
+                    inside = [p.stat() for p in Path(entry).rglob("*")] if entry.is_dir() else []
+                    size = sum(one.st_size for one in inside or [entry.stat()])
+                    found.append((entry.stat().st_mtime, size, entry.name))
         return found
 
 

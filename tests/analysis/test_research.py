@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -56,7 +57,10 @@ def test_training_resumes_and_does_not_depend_on_the_workers(trained, background
 def test_a_cluster_gives_the_local_result_though_a_worker_dies(
     trained, background, listing, voices, home, monkeypatch
 ):
-    local = fspk.identify(list(voices.values()), listing, "small")
+    from distributed import get_client
+
+    identify = partial(fspk.identify, list(voices.values()), listing, "small")
+    local = identify()
     shutil.rmtree(home / "cache")
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -69,20 +73,26 @@ def test_a_cluster_gives_the_local_result_though_a_worker_dies(
         for c in ([*dask, "scheduler", "--port", str(port), *own], worker, worker)
     ]
 
-    def kill_one_midway():
-        while not list(home.glob("cache/training-*/speakers-*")) and processes[0].poll() is None:
-            time.sleep(0.01)
-        processes[1].kill()
+    def kill_once_written(pattern, victim):
+        while not list(home.glob(pattern)) and processes[0].poll() is None:
+            time.sleep(0.005)
+        victim.kill()
+
+    def losing(victim, pattern, work):
+        get_client().wait_for_workers(2, timeout=60)
+        threading.Thread(target=kill_once_written, args=(pattern, victim), daemon=True).start()
+        result = work()
+        assert victim.poll() is not None
+        return result
 
     try:
         with cluster(address):
-            from distributed import get_client
-
-            get_client().wait_for_workers(2, timeout=60)
-            threading.Thread(target=kill_one_midway, daemon=True).start()
-            assert fspk.train("mfcc+ivector", background, "remote", SMALL).sha256 == trained.sha256
-            assert processes[1].poll() is not None
-            assert fspk.identify(list(voices.values()), listing, "small") == local
+            train = partial(fspk.train, "mfcc+ivector", background, "remote", SMALL)
+            assert (
+                losing(processes[1], "cache/training-*/speakers-*", train).sha256 == trained.sha256
+            )
+            processes.append(subprocess.Popen(worker))
+            assert losing(processes[2], "cache/*.npz", identify) == local
     finally:
         for process in processes:
             process.kill()

@@ -75,3 +75,21 @@ def test_the_cache_drops_what_was_longest_unused_and_remakes_what_is_damaged(tmp
 def test_text_stays_text_in_a_spreadsheet():
     text = to_csv([["=1+1", "@x", " -2+3", "İş, Ж", -1.5]]).decode("utf-8-sig")
     assert next(csv.reader(io.StringIO(text))) == ["'=1+1", "'@x", "' -2+3", "İş, Ж", "-1.5"]
+
+
+def test_an_interrupted_job_counts_towards_the_limit_and_a_running_one_is_kept(
+    tmp_path, monkeypatch
+):
+    cache = Cache(tmp_path / "cache")
+    with pytest.raises(KeyboardInterrupt), cache.workspace("cut-off") as abandoned:
+        (abandoned / "step").write_bytes(bytes(100_000))
+        raise KeyboardInterrupt
+    assert cache.size() >= 100_000
+    monkeypatch.setenv("FSPK_CACHE_GB", "0.00005")
+    with cache.workspace("running") as folder:
+        (folder / "step").write_bytes(bytes(100_000))
+        with pytest.raises(FspkError, match="already running"), cache.workspace("running"):
+            pass
+        cache.trim()
+        assert (folder / "step").exists()
+    assert not abandoned.exists() and not folder.exists()

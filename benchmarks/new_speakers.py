@@ -5,7 +5,7 @@
 In each of 20 seeded splits, a fifth of each sex are case recordings and the rest the population.
 Each held-out speaker gives one evidence, from a session that rotates with the split, and one studio
 reference from the next session. Every evidence meets every reference of its sex, through the same
-code as `fspk compare`, guards included. The unforeseen degradation needs sox with AMR.
+code as `fspk compare`, guards included. It needs sox with AMR.
 """
 
 import subprocess
@@ -40,11 +40,41 @@ SCENARIOS = [
     ("studio-only.csv", "phone"),
     ("studio-only.csv", "clean"),
     ("studio-only.csv", "unforeseen"),
+    ("studio-only.csv", "two rooms"),
+    ("studio-only.csv", "both denoised"),
 ]
+ON_BOTH_SIDES = ("two rooms", "both denoised")
+
+
+def through_sox(kind, member, start_s):
+    """15 s in a room of sox's, or with hiss added and then taken out by its noise reduction."""
+    path = BUILD / "evidence" / f"{member.speaker}-{member.session}-{start_s}-{kind}.wav"
+    if not path.exists():
+        speech = member.file.load().voice.signal.read(start_s, start_s + 15)
+        speech = 0.03 * speech / speech.std()
+        rng = np.random.default_rng([int(member.file.sha256[:8], 16), start_s])
+        effect = ["reverb", *map(str, rng.integers([30, 20, 30], [70, 80, 90]))]
+        if kind == "both denoised":
+            hiss = 0.005 * rng.standard_normal(len(speech))
+            noise, profile = (
+                write_wav(path.with_suffix(".hiss.wav"), hiss),
+                path.with_suffix(".txt"),
+            )
+            subprocess.run(["sox", noise, "-n", "noiseprof", profile], check=True)
+            speech, effect = speech + hiss, ["noisered", profile, "0.15"]
+        wav = write_wav(path.with_suffix(".before.wav"), speech)
+        subprocess.run(["sox", "-R", wav, path, *effect], check=True)
+    return path
+
+
+def reference_file(kind, member):
+    return through_sox(kind, member, 0) if kind in ON_BOTH_SIDES else Path(member.file.listed.path)
 
 
 def evidence_file(kind, member):
     studio = Path(member.file.listed.path)
+    if kind in ON_BOTH_SIDES:
+        return through_sox(kind, member, 20)
     if kind == "phone":
         return studio.with_name(f"{studio.stem}-phone.wav")
     path = (
@@ -133,9 +163,9 @@ def main(shared, names):
     install_test_model(shared)
     folder, rows = shared / "speech/population", []
     studio = open_population(folder / "studio-only.csv").members
-    known = list(pmap(lambda m: specimen("R", Path(m.file.listed.path), m), studio))
     for listing, kind in SCENARIOS:
         questioned = pmap(lambda m, kind=kind: specimen("E", evidence_file(kind, m), m), studio)
+        known = list(pmap(lambda m, kind=kind: specimen("R", reference_file(kind, m), m), studio))
         pairs = {}
         for member, *pair in zip(studio, questioned, known, strict=True):
             pairs.setdefault(member.speaker, []).append(pair)

@@ -32,12 +32,24 @@ from forensic_spk.storage import arrays, files
 DURATIONS_S = (45.0, 20.0, 12.0, 8.0, 5.0, 3.0)
 CONDITIONS = (
     Degradation(),
-    *(Degradation(snr_db=snr, high_hz=4000, codec="opus") for snr in (None, 20.0, 10.0)),
+    *(Degradation(snr_db=snr, high_hz=4000, codec="opus") for snr in (None, 20.0)),
     *(
         Degradation(snr_db=snr, low_hz=300, high_hz=3400, codec="gsm")
         for snr in (None, 20.0, 15.0, 10.0, 5.0)
     ),
 )
+NOISY_CALL = Degradation(snr_db=10.0, low_hz=300, high_hz=3400, codec="gsm")
+# Rooms come last, and with fewer choices: the file must stay under 10 MB.
+IN_ROOMS = (
+    (20.0, Degradation()),
+    *product((20.0, 5.0), [Degradation(snr_db=20.0, high_hz=4000, codec="opus")]),
+    *product((12.0, 3.0), [NOISY_CALL]),
+)
+CELLS = [Cell(*pair) for pair in product(DURATIONS_S, CONDITIONS)] + [
+    Cell(speech_s, replace(condition, reverb_s=reverb_s))
+    for reverb_s in (0.28, 0.4, 0.6, 0.9)
+    for speech_s, condition in IN_ROOMS[reverb_s > 0.4 :]
+]
 SOURCE = "LibriSpeech dev-clean and dev-other"
 
 
@@ -67,8 +79,8 @@ def built_in(speech: Path) -> None:
     population = survey(speech / "population" / "studio-only.csv", False)
     matcher, matches = Matcher(population, system), []
     stored: dict[str, Array] = {}
-    for number, (speech_s, condition) in enumerate(product(DURATIONS_S, CONDITIONS)):
-        side = matcher.side(Cell(speech_s, condition))
+    for number, cell in enumerate(CELLS):
+        side = matcher.side(cell)
         matches.append(side.match)
         stored[f"{number}/members"] = np.array(
             [population.members.index(m) for m in side.members], np.int16

@@ -1,5 +1,6 @@
 """The stages that learn from a population: centring, adaptation and score normalisation."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -16,7 +17,7 @@ from forensic_spk.storage import files
 from forensic_spk.storage.cache import Cache
 
 LEAST_COHORT = 5
-SCORING_BLOCK = 32
+SCORING_BLOCK = 64
 
 
 @dataclass(frozen=True)
@@ -128,21 +129,19 @@ class Stage:
 
 def raw_scores(
     modeler: Modeler[Any],
-    speakers: Sequence[Sequence[Array]],
+    speakers: Sequence[Array],
     tests: Sequence[Array],
     label: str = "",
 ) -> Array:
-    """(tests, speakers) scores, each speaker enrolled from its list of representations."""
+    """(tests, speakers) scores, each speaker enrolled from one representation."""
 
     def block(start: int) -> Array:
-        models = [modeler.enrol(own) for own in speakers[start : start + step]]
+        models = [modeler.enrol([one]) for one in speakers[start : start + step]]
         return np.asarray(modeler.score(models, tests))
 
     # Even blocks of a fixed size, so that rounding does not depend on the number of workers.
-    count = 2 * -(
-        -len(speakers) // (2 * SCORING_BLOCK * (256 if isinstance(modeler, VectorModeler) else 2))
-    )
-    step = -(-len(speakers) // count)
+    count = 2 * math.ceil(len(speakers) / (2 * SCORING_BLOCK))
+    step = math.ceil(len(speakers) / count)
     scores = np.vstack(list(pmap(block, range(0, len(speakers), step), label, local=True))).T
     if not np.isfinite(scores).all():
         raise PluginError(f"{type(modeler).__name__} gave scores that are not finite numbers.")
@@ -152,11 +151,7 @@ def raw_scores(
 def _population_scores(
     modeler: Modeler[Any], questioned: list[Array], known: list[Array]
 ) -> tuple[None, Arrays]:
-    return None, {
-        "scores": raw_scores(
-            modeler, [[one] for one in known], questioned, "Scoring the population"
-        )
-    }
+    return None, {"scores": raw_scores(modeler, known, questioned, "Scoring the population")}
 
 
 class Scorer:
@@ -180,7 +175,7 @@ class Scorer:
         scores = [
             part.scores(np.stack(tests), np.stack(speakers))
             if isinstance(part, Stage)
-            else raw_scores(part, [[one] for one in speakers], tests)
+            else raw_scores(part, speakers, tests)
             for part, tests, speakers in zip(self._parts, questioned, known, strict=True)
         ]
         return np.stack(scores, axis=2).astype(float)

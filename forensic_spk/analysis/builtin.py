@@ -47,7 +47,7 @@ class BuiltinMatcher(Matcher):
         """The first cell, in the grid's order of cleanest and longest first, that is no cleaner."""
         if label:
             raise SourceError("The built-in population has no labelled conditions.")
-        if condition.reverb_s or condition.clipped:
+        if condition.clipped:
             return None
         speech_s = conditions.grid_duration(quality.net_speech_s)
         cells = (match.cell for match in self.grid.matches)
@@ -76,6 +76,7 @@ class BuiltinMatcher(Matcher):
 def _no_cleaner(cell: Degradation, case: Degradation) -> bool:
     return (
         (cell.snr_db or np.inf) <= (np.inf if case.snr_db is None else case.snr_db)
+        and cell.reverb_s >= case.reverb_s
         and cell.low_hz >= case.low_hz
         and cell.high_hz <= case.high_hz
         and SEVERITY[cell.codec] >= SEVERITY[case.codec]

@@ -17,6 +17,10 @@ CLEAN_DB = 27.5
 NOISIEST_DB = 2.5
 SNR_STEP_DB = 5
 NARROWEST_HZ = (900, 2000)
+DRY_S, DRY_IN_NOISE_S = 0.25, 0.32
+"""Under these, reverberation cannot be told from the way speech, or babble, itself dies away."""
+REVERBS_S = (0.28, 0.4, 0.6, 0.9, 1.4)
+MOST_REVERB_S = 2.0
 SEVERITY = {"none": 0, "g711": 1, "opus": 2, "mp3": 2, "aac": 2, "gsm": 3, "amr": 3}
 UNTOUCHED = Degradation()
 
@@ -45,7 +49,10 @@ def on_grid(quality: Quality) -> Degradation:
     snr_db = max(SNR_STEP_DB * round(quality.snr_db / SNR_STEP_DB), SNR_STEP_DB)
     # A narrowband file rarely shows what it went through: most calls cross a mobile network.
     codec = "gsm" if narrow and SEVERITY[quality.codec] < 2 else quality.codec
+    reverb_s = min(REVERBS_S, key=lambda step: abs(step - quality.reverb_s) / step)
+    is_dry = quality.reverb_s < (DRY_S if snr_db > 20 else DRY_IN_NOISE_S)
     return Degradation(
+        reverb_s=0.0 if is_dry else reverb_s,
         snr_db=None if quality.snr_db >= CLEAN_DB else float(snr_db),
         low_hz=low_hz,
         high_hz=high_hz,
@@ -60,6 +67,8 @@ def beyond_matching(quality: Quality) -> str:
         return f"its noise is about as loud as its speech ({quality.snr_db:.0f} dB)"
     if quality.low_hz > NARROWEST_HZ[0] or quality.high_hz < NARROWEST_HZ[1]:
         return f"its speech covers only {quality.low_hz} to {quality.high_hz} Hz"
+    if quality.reverb_s > MOST_REVERB_S:
+        return f"its reverberation lasts over {MOST_REVERB_S:g} s"
     return ""
 
 
@@ -93,7 +102,9 @@ def as_stated(condition: Degradation, statements: Sequence[str]) -> Degradation:
 def steps_to(target: Degradation, quality: Quality, slack_db: float = 3.0) -> Degradation:
     """What must still be done to a recording of that quality to reach `target`."""
     own = on_grid(quality)
-    steps = Degradation(reverb_s=target.reverb_s, clipped=target.clipped and not own.clipped)
+    steps = Degradation(clipped=target.clipped and not own.clipped)
+    if target.reverb_s > max(own.reverb_s, quality.reverb_s):
+        steps = replace(steps, reverb_s=target.reverb_s)
     if target.snr_db is not None and quality.snr_db > target.snr_db + slack_db:
         steps = replace(steps, snr_db=target.snr_db, noise=target.noise)
     band = target.low_hz > own.low_hz or target.high_hz < own.high_hz
@@ -111,6 +122,7 @@ def shortfalls(quality: Quality, target: Degradation) -> list[str]:
     worse = {
         "narrower in band": own.high_hz < 0.65 * target.high_hz or own.low_hz > target.low_hz + 200,
         "noisier": quality.snr_db < (target.snr_db or CLEAN_DB) - SNR_STEP_DB,
+        "more reverberant": quality.reverb_s > 1.25 * max(target.reverb_s, DRY_IN_NOISE_S),
         "more heavily coded": SEVERITY[own.codec] > SEVERITY[target.codec] + 1,
         "clipped": own.clipped and not target.clipped,
     }
@@ -121,6 +133,7 @@ def worst_of(first: Degradation, second: Degradation) -> Degradation:
     levels = [one.snr_db for one in (first, second) if one.snr_db is not None]
     return replace(
         first,
+        reverb_s=max(first.reverb_s, second.reverb_s),
         snr_db=min(levels, default=None),
         low_hz=max(first.low_hz, second.low_hz),
         high_hz=min(first.high_hz, second.high_hz),
@@ -131,11 +144,11 @@ def worst_of(first: Degradation, second: Degradation) -> Degradation:
 def in_words(steps: Degradation) -> str:
     noise = {"mixed": "noise", "babble": "babble", "steady": "steady noise"}[steps.noise]
     codec = "a stand-in for AMR" if steps.codec == "amr" else steps.codec.upper()
-    parts = [
-        f"{steps.low_hz} to {steps.high_hz} Hz" * (steps.low_hz > 0 or steps.high_hz < 8000),
-        f"{noise} at {steps.snr_db or 0:g} dB" * (steps.snr_db is not None),
-        f"reverberation of {steps.reverb_s:g} s" * (steps.reverb_s > 0),
-        "clipping" * steps.clipped,
-        codec * (steps.codec != "none"),
-    ]
-    return ", ".join(filter(None, parts)) or "clean wideband"
+    parts = {
+        f"{steps.low_hz} to {steps.high_hz} Hz": steps.low_hz > 0 or steps.high_hz < 8000,
+        f"{noise} at {steps.snr_db or 0:g} dB": steps.snr_db is not None,
+        f"reverberation of {steps.reverb_s:g} s": steps.reverb_s > 0,
+        "clipping": steps.clipped,
+        codec: steps.codec != "none",
+    }
+    return ", ".join(words for words, holds in parts.items() if holds) or "clean wideband"

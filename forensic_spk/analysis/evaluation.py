@@ -12,7 +12,7 @@ from forensic_spk.analysis.backend import TrialData
 from forensic_spk.analysis.catalogue import open_system
 from forensic_spk.analysis.conditions import UNTOUCHED, Cell
 from forensic_spk.analysis.cuts import represent
-from forensic_spk.analysis.identification import Gallery
+from forensic_spk.analysis.gallery import Gallery
 from forensic_spk.analysis.matching import Match, Side
 from forensic_spk.analysis.parallel import one_blas_thread
 from forensic_spk.analysis.populations import Member, Population
@@ -142,9 +142,9 @@ def _side(system: System, items: list[Item]) -> Side:
 
 def _evaluate(system: System, population: Population, protocol: Protocol) -> tuple[Figures, Detail]:
     trained = leaks.trained_on(system, population)
-    notes = [f"{len(trained)} speakers were left out: the system was trained on them."] * bool(
-        trained
-    )
+    notes = []
+    if trained:
+        notes.append(f"{len(trained)} speakers were left out: the system was trained on them.")
     if not (members := [member for member in population.members if member.speaker not in trained]):
         raise SourceError(
             f"{system.spec.name} was trained on all these speakers. Evaluate it on others."

@@ -32,5 +32,12 @@ def features(path: Path, extractor: str, changes: list[str], selection: Selectio
     edges = np.linspace(0, voice.net_speech_s, max(int(voice.net_speech_s / BLOCK_S), 1) + 1)
     blocks = [voice.portion(start, end) for start, end in pairwise(edges)]
     return np.concatenate(
-        list(pmap(lambda b: extract(method, b.speech(method.rate_hz)), blocks, local=True))
+        list(
+            pmap(
+                lambda b: extract(method, b.speech(method.rate_hz)),
+                blocks,
+                "Extracting",
+                local=True,
+            )
+        )
     )

@@ -44,9 +44,9 @@ def calibrate(path: Path, case_scores: list[float]) -> tuple[Evaluation, list[Ca
     kept = np.flatnonzero(
         [_is_allowed(row, same) for row, same in zip(every, first == second, strict=True)]
     )
-    notes = [f"{len(every) - len(kept)} trials within a session or across sexes were left out."] * (
-        len(kept) < len(every)
-    )
+    notes = []
+    if left_out := len(every) - len(kept):
+        notes.append(f"{left_out} trials within a session or across sexes were left out.")
     trials = Trials(kept, kept, first[kept], second[kept])
     scores = np.array([[every[index].number("score")] for index in kept])
     female = np.zeros(len(speakers), bool)

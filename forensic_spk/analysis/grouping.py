@@ -21,7 +21,7 @@ WINDOW_S = 1.5
 CHUNK_WINDOWS = 80
 LEAST_WINDOWS = 3
 MOST_SPEAKERS = 20
-ONE_VOICE = {"embeddings": 0.86, "frames": 0.32}
+ONE_VOICE = {"embeddings": 0.86, "frames": 0.38}
 """Two groups at least this alike are one speaker, for a neural and for a classic system."""
 
 

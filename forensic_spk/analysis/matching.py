@@ -126,7 +126,7 @@ class Matcher:
 
     def _sessions(self, label: str, excluded: set[str]) -> list[list[Member]]:
         sessions: dict[tuple[str, str], list[Member]] = {}
-        for member in filtered(self.members, [f"condition={label}"] * bool(label)):
+        for member in filtered(self.members, [f"condition={label}"] if label else []):
             if member.speaker not in excluded:
                 sessions.setdefault((member.speaker, member.session), []).append(member)
         # Sorted, so that the order of a CSV's rows cannot move an LR.
@@ -136,9 +136,9 @@ class Matcher:
 def _differences(quality: Quality, target: Degradation, cell: Cell) -> list[str]:
     found = [f"{words} than the case's" for words in conditions.shortfalls(quality, target)]
     found = [words.replace("clipped than the case's", "clipped") for words in found]
-    return found + [f"well under {cell.speech_s:g} s long"] * (
-        quality.net_speech_s < SHORT * cell.speech_s
-    )
+    if quality.net_speech_s < SHORT * cell.speech_s:
+        found.append(f"well under {cell.speech_s:g} s long")
+    return found
 
 
 def _misfit(cell: Cell, member: Member) -> tuple[int, int, float]:

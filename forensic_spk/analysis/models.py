@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -98,7 +99,7 @@ def pull(name: str = DEFAULT) -> Installed:
                 endpoint=os.environ.get("HF_ENDPOINT"),
             )
         except Exception as error:  # the hub client passes on its HTTP library's errors too
-            cause = str(error).strip().splitlines()[0][:160] if str(error).strip() else repr(error)
+            cause = textwrap.shorten(str(error) or repr(error), 200, placeholder="...")
             raise FspkError(f"The model could not be downloaded ({cause}). {by_hand}") from error
         if files.file_sha256(Path(fetched)) != pin.sha256:
             raise FspkError(f"The download has the wrong SHA-256 and was discarded. {by_hand}")

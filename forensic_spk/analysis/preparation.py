@@ -89,7 +89,7 @@ def _settle(
     worse = " and ".join(conditions.shortfalls(quality, wanted))
     note = f"{examined.name} measures {worse}, against the condition that the examiner states."
     examined = replace(examined, treatment=whole, half_treatment=half)
-    return replace(specimen, examined=examined), "", note * bool(worse and stated)
+    return replace(specimen, examined=examined), "", note if worse and stated else ""
 
 
 def _treatment(
@@ -100,9 +100,8 @@ def _treatment(
     if (reached := matcher.reached(cell)) == wanted:
         return Treatment(cell, UNTOUCHED)
     # Two clean recordings would stand out together from a degraded population.
-    return Treatment(
-        cell, conditions.steps_to(replace(reached, reverb_s=0), quality, CASE_SLACK_DB)
-    )
+    quality = replace(quality, reverb_s=wanted.reverb_s)
+    return Treatment(cell, conditions.steps_to(reached, quality, CASE_SLACK_DB))
 
 
 def _guard(system: System) -> System:

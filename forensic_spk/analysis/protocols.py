@@ -77,7 +77,7 @@ class Protocol:
 
 def _by_speaker(members: Sequence[Member], condition: str) -> dict[str, list[Member]]:
     """Each speaker's recordings: of each session, the one with the most speech."""
-    members = filtered(members, [f"condition={condition}"] * bool(condition))
+    members = filtered(members, [f"condition={condition}"] if condition else [])
     ordered = sorted(
         members, key=lambda m: (m.speaker, m.session, m.quality.net_speech_s, m.file.sha256)
     )

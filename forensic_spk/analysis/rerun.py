@@ -41,7 +41,7 @@ def rerun_case(case: Case) -> tuple[list[str], list[str]]:
             continue
         account += [words for words in _other_versions(result) if words not in account]
         for what, then, now in found:
-            if "LR" in what:
+            if what.startswith("the log10 LR"):
                 gaps.append(abs(now - then))
             if not abs(now - then) <= TOLERANCE:
                 problems.append(f"Run {number}: {what} was {then:.3f} and is now {now:.3f}.")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from forensic_spk.analysis.catalogue import open_system
+from forensic_spk.analysis.catalogue import default_system, open_system
 from forensic_spk.analysis.comparison import Comparer, open_matcher
 from forensic_spk.analysis.parallel import pmap
 from forensic_spk.analysis.plans import merged, ways_on
@@ -98,9 +98,7 @@ def quick_look(
     jobs = [("Q", Path(questioned), questioned_selection, "")]
     jobs += [(f"K{n}", Path(path), known_selection, "known") for n, path in enumerate(known, 1)]
     first, *others = pmap(_loose_specimen, jobs, "Reading recordings", local=True)
-    system = open_system(
-        plan.system or "classic" * (plan.population == BUILTIN), train_data=train_data
-    )
+    system = _installed_system(plan, train_data)
     plan = replace(plan, system=system.spec.name)
     result = Comparer(open_matcher(plan, system), plan).run(
         [replace(first, sex=parse_sex(sex))], others
@@ -124,6 +122,9 @@ def _system_for(case: Case, plan: Plan, train_data: str | Path | None) -> System
         for _, run in reversed(case.runs):
             if run.plan.system == plan.system and run.primary:
                 return System.load(case.checked(run.system_file))
-    return open_system(
-        plan.system or "classic" * (plan.population == BUILTIN), train_data=train_data
-    )
+    return _installed_system(plan, train_data)
+
+
+def _installed_system(plan: Plan, train_data: str | Path | None) -> System:
+    name = plan.system or ("classic" if plan.population == BUILTIN else default_system())
+    return open_system(name, train_data=train_data)

@@ -40,8 +40,10 @@ CONTAINERS = {
 EXTENSIONS = {f".{word}" for words in CONTAINERS.values() for word in words.split()}
 RAW_CODECS = ("alaw", "mulaw", "u8", "s8", "s16le", "s16be", "s24le", "s32le", "f32le", "gsm")
 G721_TAG = 0x40
-# FFmpeg would pass a WAV on in tenths of a second, and search 32 of them for a hidden codec.
-WAV_OPTIONS = {"max_size": "16384", "max_probe_packets": "1"}
+PLAIN_TAGS = (1, 3, 6, 7)
+"""WAV's integer, float, A-law and mu-law samples."""
+# FFmpeg would pass these on in tenths of a second, and search 32 of them for a hidden codec.
+PLAIN_OPTIONS = {"max_size": "16384", "max_probe_packets": "1"}
 
 
 @dataclass(frozen=True)
@@ -61,9 +63,10 @@ def open_container(file: BinaryIO, name: str, raw: RawFormat | None) -> Opened:
         options["ch_layout"] = f"{raw.channels}c"
         stated = f"Read as headerless {raw.codec} at {raw.rate_hz} Hz, as the examiner stated."
         findings.append(Finding("headerless", stated))
-    elif _is_wav(file):
-        options |= WAV_OPTIONS
-        if finding := _wav_length(file, name):
+    elif tag := _wav_tag(file, name):
+        if tag in PLAIN_TAGS:
+            options |= PLAIN_OPTIONS
+        if finding := _wav_length(file):
             findings.append(finding)
             options["ignore_length"] = "1"
     elif _ogg_is_cut(file):
@@ -103,29 +106,26 @@ def _check_headerless(file: BinaryIO, name: str, raw: RawFormat) -> None:
         raise AudioError(f"{name} has a header of its own. Leave out --codec and --rate.")
 
 
-def _is_wav(file: BinaryIO) -> bool:
+def _wav_tag(file: BinaryIO, name: str) -> int | None:
+    """The number of the codec, where the file is a WAV."""
     file.seek(0)
     head = file.read(12)
-    return head[:4] == b"RIFF" and head[8:] == b"WAVE"
+    if head[:4] != b"RIFF" or head[8:] != b"WAVE" or _seek_chunk(file, b"fmt ") is None:
+        return None
+    if (tag := int.from_bytes(file.read(2), "little")) == G721_TAG:
+        raise AudioError(
+            f"{name} is G.721, whose bit order differs between recorders, so fspk cannot be "
+            "sure to read it rightly. Export it as PCM with the software that made it."
+        )
+    return tag
 
 
-def _wav_length(file: BinaryIO, name: str) -> Finding | None:
+def _wav_length(file: BinaryIO) -> Finding | None:
     """A finding where a WAV header's length disagrees with the file."""
     size = file.seek(0, os.SEEK_END)
-    file.seek(12)
-    chunk, declared = _chunk(file)
-    while chunk not in (b"data", b""):
-        body = file.tell()
-        if chunk == b"fmt " and int.from_bytes(file.read(2), "little") == G721_TAG:
-            raise AudioError(
-                f"{name} is G.721, whose bit order differs between recorders, so fspk cannot be "
-                "sure to read it rightly. Export it as PCM with the software that made it."
-            )
-        file.seek(body + declared + declared % 2)
-        chunk, declared = _chunk(file)
-    present = size - file.tell()
-    if not chunk:
+    if (declared := _seek_chunk(file, b"data")) is None:
         return None
+    present = size - file.tell()
     if declared == 0 or declared >= 0x7FFFF000 > present:
         return Finding("no-length", "The header states no length. All of the file was read.")
     if declared > present:
@@ -138,6 +138,16 @@ def _wav_length(file: BinaryIO, name: str) -> Finding | None:
         message = "Audio continues past the length in the header. All of the file was read."
         return Finding("stale-length", message)
     return None
+
+
+def _seek_chunk(file: BinaryIO, wanted: bytes) -> int | None:
+    """Go to the body of a WAV's chunk, and give its declared size."""
+    file.seek(12)
+    chunk, size = _chunk(file)
+    while chunk not in (wanted, b""):
+        file.seek(size + size % 2, os.SEEK_CUR)
+        chunk, size = _chunk(file)
+    return size if chunk else None
 
 
 def _chunk(file: BinaryIO) -> tuple[bytes, int]:

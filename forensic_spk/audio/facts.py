@@ -72,6 +72,8 @@ class Quality:
     codec: str
     """The family of lossy codec that the file shows, or "none"."""
     pitch_hz: float
+    reverb_s: float
+    """The RT60 of a room in which speech dies away as slowly. Dry speech gives 0.1 to 0.25."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Measuring the conditions of a recording: speech, bandwidth, noise, clipping, codec, pitch."""
+"""Measuring a recording's conditions: speech, band, noise, reverberation, codec and pitch."""
 
 import numpy as np
 
@@ -14,6 +14,7 @@ CLIPPED = 0.005
 FEMALE_FROM_HZ = 162
 """Adults' median pitch falls on either side of this, by sex, about 19 times in 20."""
 SPECTRUM_FRAMES = 400
+DECAY_FRAMES = round(0.1 / HOP_S)
 # Above this rate per channel, a perceptual codec leaves speech as good as untouched.
 TRANSPARENT_KBIT_S = 40
 FAMILIES = {
@@ -45,7 +46,7 @@ def measure(
     speaking = spans.contains(speech, times)
     around = spans.contains(spans.merged(speech + np.array([-0.3, 0.3])), times)
     if not speaking.any():
-        return Quality(0.0, 0, 0, 0.0, clipped_fraction, codec, 0.0)
+        return Quality(0.0, 0, 0, 0.0, clipped_fraction, codec, 0.0, 0.0)
     quiet = around & (power <= np.quantile(power[around], 0.1))
     ordinary = speaking & (power <= _ceiling(power[speaking]))
     low_hz, high_hz = _band(_spectrum(signal, times[ordinary]), _spectrum(signal, times[quiet]))
@@ -59,6 +60,7 @@ def measure(
         clipped_fraction=round(clipped_fraction, 4),
         codec=codec,
         pitch_hz=round(float(np.median(pitches))),
+        reverb_s=round(reverb_s(acoustics.bands, around), 2),
     )
 
 
@@ -70,6 +72,21 @@ def snr_db(power: Array) -> float:
     floor = np.partition(heard, len(heard) // 10)[len(heard) // 10]
     level = np.minimum(heard, _ceiling(heard)).mean()
     return float(10 * np.log10(max(level / floor - 1, 0.01)))
+
+
+def reverb_s(bands: Array, used: Array) -> float:
+    """From how far a loud band has fallen 100 ms later, where it falls fast: a room limits that.
+
+    The noise floor is taken off first. The two constants fit simulated rooms of 0.25 to 0.9 s.
+    """
+    floor, level = np.quantile(bands[used], [0.2, 0.8], axis=0)
+    now, later = bands[:-DECAY_FRAMES], bands[DECAY_FRAMES:]
+    frames, band = np.nonzero((now > level) & used[:-DECAY_FRAMES, None])
+    if not len(frames):
+        return 0.0
+    left = np.quantile((later[frames, band] - floor[band]) / now[frames, band], 0.2)
+    fall_db = -10 * np.log10(max(left, 1e-5))
+    return float(4.3 / max(fall_db - 3.7, 1))
 
 
 def _ceiling(power: Array) -> float:

@@ -38,7 +38,7 @@ def degrade(
     out_hz = 8000 if steps.high_hz <= 4000 else rate_hz
     samples = resample(samples, rate_hz, out_hz)
     if steps.reverb_s:
-        samples = reverberate(samples, out_hz, steps.reverb_s, rng)
+        samples = reverberate(samples, out_hz, steps.reverb_s, rng, rng.uniform(1, 4))
     if steps.snr_db is not None:
         is_babble = rng.random() < 0.5 if steps.noise == "mixed" else steps.noise == "babble"
         noise = babble(samples, rng) if is_babble else steady_noise(len(samples), out_hz, rng)
@@ -63,15 +63,33 @@ def band_limit(samples: Array, rate_hz: int, low_hz: float, high_hz: float) -> A
     return _samples(spectrum * gain.astype(np.float32), len(samples))
 
 
-def reverberate(samples: Array, rate_hz: int, rt60_s: float, rng: np.random.Generator) -> Array:
-    """A direct sound and a tail of decaying noise, which is as loud as it at an RT60 of 0.6 s."""
+def reverberate(
+    samples: Array, rate_hz: int, rt60_s: float, rng: np.random.Generator, distance: float
+) -> Array:
+    """A direct sound and a tail of decaying noise, as loud as it at 0.6 s and `distance` 1."""
     times_s = np.arange(round(rt60_s * rate_hz)) / rate_hz
     response = rng.standard_normal(len(times_s)) * 10 ** (-3 * times_s / rt60_s) * (times_s > 0.004)
-    response *= np.sqrt(rt60_s / 0.6) / np.linalg.norm(response)
+    response *= distance * np.sqrt(rt60_s / 0.6) / np.linalg.norm(response)
     response[0] = 1
     spectrum, _ = _spectrum(samples, rate_hz, len(response))
     room = np.fft.rfft(response, 2 * len(spectrum) - 2).astype(np.complex64)
     return _samples(spectrum * room, len(samples))
+
+
+def suppress_noise(samples: Array, rate_hz: int, rng: np.random.Generator) -> Array:
+    """Spectral subtraction (Boll 1979) of a random strength, as a phone or an editor does it."""
+    hop = rate_hz // int(rng.choice([125, 100, 50, 25]))
+    halves = np.pad(samples, (hop, hop + -len(samples) % hop)).reshape(-1, hop)
+    window = np.sin(np.pi * (np.arange(2 * hop, dtype=np.float32) + 0.5) / (2 * hop))
+    spectra = np.fft.rfft(np.hstack([halves[:-1], halves[1:]]) * window, norm="ortho")
+    power = np.abs(spectra) ** 2 + 1e-20
+    if rng.random() < 0.5:
+        power[1:] = (power[1:] + power[:-1]) / 2
+    noise = np.quantile(power[::3], 0.2, axis=0) * rng.uniform(3, 10)
+    gain = np.maximum(1 - noise / power, 0) ** rng.uniform(0.5, 1) + 10 ** rng.uniform(-2, -0.7)
+    frames = np.fft.irfft(spectra * gain, norm="ortho") * window
+    cleaned: Array = (frames[:-1, hop:] + frames[1:, :hop]).ravel()[: len(samples)]
+    return cleaned.astype(np.float32)
 
 
 def babble(samples: Array, rng: np.random.Generator) -> Array:

@@ -78,6 +78,23 @@ def test_a_telephone_call_is_validated_on_simulated_calls(look):
     assert (basis.questioned.simulated, basis.known.simulated) == (44, 0)
 
 
+@pytest.mark.parametrize("builtin", [False, True])
+def test_speech_in_a_room_is_validated_on_speech_in_rooms(look, builtin):
+    path = through(Degradation(reverb_s=0.6), Speaker(101).speak(12, 1), "room.wav")
+    result = look(
+        path,
+        plan={"population": "builtin"} if builtin else {},
+        questioned_selection=fspk.Selection(one_voice=True),
+    )
+    basis = result.bases[0]
+    assert (basis.questioned.cell.condition.reverb_s, basis.known.cell.condition.reverb_s) == (
+        0.6,
+        0,
+    )
+    assert basis.questioned.chosen == 0
+    assert result.recordings["Q"].treatment.steps.reverb_s == 0
+
+
 def test_a_stated_condition_replaces_the_measured_one(look, voices):
     result = look(voices["questioned"], plan={"questioned_as": ("reverb_s=0,4", "snr_db=20")})
     assert result.bases[0].questioned.cell.condition == Degradation(reverb_s=0.4, snr_db=20)

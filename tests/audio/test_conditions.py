@@ -2,13 +2,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.signal import fftconvolve
 
 from forensic_spk.analysis.conditions import on_grid
 from forensic_spk.audio import spans
 from forensic_spk.audio.channels import load
 from forensic_spk.audio.codecs import CODECS
 from forensic_spk.audio.fingerprint import Index
-from forensic_spk.audio.simulate import Degradation, degrade
+from forensic_spk.audio.simulate import Degradation, degrade, suppress_noise
 from forensic_spk.testing.voices import Speaker, write_wav
 
 SPEECH = Speaker(3).speak(12)
@@ -56,3 +57,22 @@ def test_a_bang_does_not_make_a_noisy_recording_seem_clean(tmp_path):
     samples /= 100
     samples[80_000:80_600] = np.random.default_rng(0).uniform(-1, 1, 600)
     assert on_grid(load(write_wav(tmp_path / "a.wav", samples)).quality).snr_db == 15
+
+
+@pytest.mark.parametrize("snr_db", [None, 15])
+@pytest.mark.parametrize("rt60_s", [0.4, 0.6, 0.9])
+def test_a_rooms_reverberation_time_is_measured(tmp_path, rt60_s, snr_db):
+    # Sparse echoes, unlike the product's own simulation, that fall by 60 dB in the given time.
+    rng, times_s = np.random.default_rng(1), np.arange(16000) / 16000
+    response = (rng.random(16000) < 0.05) * rng.choice([-1, 1], 16000) * 1e-3 ** (times_s / rt60_s)
+    in_room = fftconvolve(Speaker(3).speak(20), response).astype(np.float32)
+    quality = after(Degradation(snr_db=snr_db, noise="steady"), tmp_path, in_room).quality
+    assert quality.reverb_s == pytest.approx(rt60_s, rel=0.25)
+
+
+def test_noise_suppression_deepens_the_pauses_and_keeps_the_speech(tmp_path):
+    rng = np.random.default_rng(0)
+    noisy, _ = degrade(SPEECH, 16000, Degradation(snr_db=15, noise="steady"), rng)
+    cleaned = suppress_noise(noisy, 16000, rng)
+    assert np.corrcoef(cleaned, SPEECH)[0, 1] > np.corrcoef(noisy, SPEECH)[0, 1]
+    assert load(write_wav(tmp_path / "a.wav", cleaned)).quality.snr_db > 22

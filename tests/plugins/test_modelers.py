@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 from hmmlearn.hmm import GaussianHMM
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.cluster.vq import kmeans2
 from scipy.linalg import subspace_angles
 from scipy.special import logsumexp
@@ -20,6 +22,7 @@ from fspk_plugins.modelers.gmm_ubm import GmmUbm, GmmUbmSettings
 from fspk_plugins.modelers.hmm import Hmm, HmmSettings
 from fspk_plugins.modelers.jfa import Jfa, JfaSettings
 from fspk_plugins.modelers.plda import Plda, PldaSettings
+from fspk_plugins.modelers.scatter import contrasts
 from fspk_plugins.modelers.svm import Svm, SvmSettings
 from fspk_plugins.modelers.vq import Vq, VqSettings
 
@@ -201,3 +204,13 @@ def test_dtw_knows_generated_speakers_who_repeat_a_phrase():
     )
     scores = modeler.score([modeler.enrol([one]) for one in known], tests)
     assert (scores.argmax(axis=0) == range(8)).sum() >= 7
+
+
+@given(st.lists(st.integers(0, 5), min_size=1, max_size=30))
+def test_contrasts_give_the_within_speaker_scatter(labels):
+    speakers = np.array(labels)
+    vectors = np.random.default_rng(0).standard_normal((len(labels), 4))
+    left = vectors - [vectors[speakers == one].mean(axis=0) for one in labels]
+    rows = contrasts(vectors, speakers)
+    assert len(rows) == len(labels) - len(set(labels))
+    assert rows.T @ rows == pytest.approx(left.T @ left)

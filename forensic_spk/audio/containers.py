@@ -95,7 +95,7 @@ class _Nameless:
 
 def _open(file: BinaryIO, kind: str | None, options: dict[str, str]) -> InputContainer:
     file.seek(0)
-    return av.open(_Nameless(file), "r", kind, container_options=options, metadata_errors="replace")
+    return av.open(_Nameless(file), "r", kind, container_options=options)
 
 
 def _check_headerless(file: BinaryIO, name: str, raw: RawFormat) -> None:

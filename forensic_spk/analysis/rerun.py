@@ -46,7 +46,7 @@ def rerun_case(case: Case) -> tuple[list[str], list[str]]:
             if not abs(now - then) <= TOLERANCE:
                 problems.append(f"Run {number}: {what} was {then:.3f} and is now {now:.3f}.")
     account.append(
-        f"{len(gaps)} LRs were computed again. The largest difference is "
+        f"LRs computed again: {len(gaps)}. The largest difference is "
         f"{max(gaps, default=0):.4f} in log10 LR."
     )
     return problems, account

@@ -35,6 +35,10 @@ def summarise(case: Case, entry: Entry) -> str:
         case "report":
             issued = case.details(entry, Issued)
             words = f"number {issued.number}, {'final' if issued.final else 'draft'}"
+        case "export":
+            bundle = case.details(entry, dict)
+            words = f"{bundle['name']}, SHA-256 {bundle['sha256'][:12]}"
+            words += ", with the population's audio" if bundle["population_audio"] else ""
         case _:
             words = ", ".join(
                 f"{name} {value}" for name, value in case.details(entry, dict).items()

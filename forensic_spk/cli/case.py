@@ -34,7 +34,7 @@ def new(
     if json:
         return terminal.emit({"case": str(case.folder)})
     terminal.say(f"Started the case in {case.folder}.")
-    return terminal.suggest(f"cd {folder}, then fspk evidence add FILE")
+    return terminal.suggest("cd {}, then fspk evidence add FILE", folder)
 
 
 def show(case_dir: o.CaseDir = None, json: o.Json = False) -> None:
@@ -159,9 +159,10 @@ def set_fields(
         case.set(**words)
     terminal.say("Recorded.")
     if missing := case.particulars.missing():
-        terminal.suggest(
-            f"fspk case set {' '.join('--' + m.replace('_', '-') + ' TEXT' for m in missing)}"
-        )
+        options = (f"--{name.replace('_', '-')} TEXT" for name in missing)
+        terminal.suggest(f"fspk case set {' '.join(options)}")
+    else:
+        terminal.suggest("fspk report --final" if case.primary_run else "fspk compare")
 
 
 def log(case_dir: o.CaseDir = None, json: o.Json = False) -> None:
@@ -211,7 +212,7 @@ def export(
     with terminal.working():
         export(o.open_case(case_dir), output, population_audio=population_audio)
     terminal.say(f"Wrote {output}.")
-    terminal.suggest(f"fspk verify {output} --rerun")
+    terminal.suggest("fspk verify {} --rerun", output)
 
 
 COMMANDS: dict[str, Callable[..., None]] = {

@@ -21,3 +21,5 @@ def doctor(json: o.Json = False) -> None:
     if failed := [one.name for one in checks if one.state == "FAILED"]:
         terminal.error(f"These need attention: {', '.join(failed)}.")
         raise Exit(1)
+    if not json:
+        terminal.suggest("fspk demo")

@@ -127,9 +127,8 @@ def add_reference(
         done = intake.add_references(
             case, speaker, files, _one_file(files, chosen), sex=sex, custody=custody
         )
-    _finish(
-        done, json, "fspk compare" if case.plan.population else "fspk compare --population NAME"
-    )
+    population = "" if case.plan.population else " --population NAME"
+    _finish(done, json, f"fspk review, then fspk compare{population}")
 
 
 def commands(role: "Role") -> dict[str, Callable[..., None]]:

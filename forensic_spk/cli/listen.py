@@ -77,6 +77,8 @@ def inspect(
             terminal.error(one.verdict)
     if any(one.refused for one in found):
         raise Exit(1)
+    if not json:
+        terminal.suggest("fspk compare QUESTIONED KNOWN, or fspk case new DIR")
 
 
 def _show_inspections(found: list["Inspection"]) -> None:
@@ -159,11 +161,9 @@ def diarize(
         ("Start", "End", "Speaker"), [(clock(t.start_s), clock(t.end_s), t.label) for t in turns]
     )
     terminal.say(f"Speakers proposed by {opened.spec.name}: {count}. Listen, and choose.")
-    return terminal.suggest(
-        f"fspk evidence add {file} --segments {output} --label S1"
-        if output
-        else "add --output turns.rttm, to select from"
-    )
+    if output:
+        return terminal.suggest("fspk evidence add {} --segments {} --label S1", file, output)
+    return terminal.suggest("add --output turns.rttm, to select from")
 
 
 def review(
@@ -182,4 +182,4 @@ def review(
     with terminal.working():
         path = review(o.open_case(case_dir), exhibits or (), output)
     terminal.say(f"Wrote {path}. It holds the exhibits' audio: keep it as you keep them.")
-    terminal.suggest("open it in a browser")
+    terminal.suggest("open it in a browser, listen, then fspk compare")

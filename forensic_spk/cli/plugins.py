@@ -54,7 +54,7 @@ def new(
 
     folder = write_plugin(name, role, output)
     terminal.say(f"Wrote {folder}.")
-    terminal.suggest(f"pip install -e {folder.absolute()}, then fspk plugins check {name}")
+    terminal.suggest("pip install -e {}, then fspk plugins check {}", folder.absolute(), name)
 
 
 def check(name: Annotated[str, Argument(metavar="NAME")], json: o.Json = False) -> None:

@@ -44,12 +44,12 @@ def add(
     if case and adopted:
         choose(case, Plan(population=name))
     _show(population, json)
-    if not json:
-        terminal.suggest(
-            "fspk compare (this is now the case's population)"
-            if adopted
-            else f"fspk compare --population {name}"
-        )
+    if json:
+        return
+    if adopted:
+        terminal.suggest("fspk compare (this is now the case's population)")
+    else:
+        terminal.suggest("fspk compare --population {}" if case else "fspk case new DIR", name)
 
 
 def fetch(
@@ -67,7 +67,7 @@ def fetch(
     with terminal.working():
         _show(fetch_population(name), json)
     if not json:
-        terminal.suggest(f"fspk compare --population {name}")
+        terminal.suggest("fspk compare --population {}", name)
 
 
 def list_populations(json: o.Json = False) -> None:

@@ -38,7 +38,7 @@ def train(
             {"system": name, "sha256": trained.sha256, "trained_on": trained.spec.trained_on}
         )
     terminal.say(f"Trained {name} on {trained.spec.trained_on}.")
-    return terminal.suggest(f"fspk evaluate SOURCE --system {name}")
+    return terminal.suggest("fspk evaluate SOURCE --system {}", name)
 
 
 def pull(name: Annotated[str, Argument(metavar="NAME")] = "campplus", json: o.Json = False) -> None:

@@ -1,6 +1,7 @@
 """Writing to the terminal. Users' text is never read as markup or as control codes."""
 
 import math
+import shlex
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,14 +15,14 @@ PLAIN_ROWS = 300
 PATIENCE_S = 2.0
 
 
-def say(text: str = "", style: str = "", *, stderr: bool = False) -> None:
+def say(text: str = "", style: str = "", *, stderr: bool = False, wrap: bool = True) -> None:
     """Wrapped on a terminal; in a pipe, each message stays on its line."""
     stream = sys.stderr if stderr else sys.stdout
     if stream.isatty():
         from rich.console import Console
         from rich.text import Text
 
-        Console(file=stream).print(Text(printable(text), style))
+        Console(file=stream).print(Text(printable(text), style), soft_wrap=not wrap)
     else:
         encoding = stream.encoding or "utf-8"
         print(printable(text).encode(encoding, "backslashreplace").decode(encoding), file=stream)
@@ -31,8 +32,10 @@ def error(message: str) -> None:
     say(f"Error: {message}", "red", stderr=True)
 
 
-def suggest(command: str) -> None:
-    say(f"Next: {command}", "dim", stderr=True)
+def suggest(command: str, *values: object) -> None:
+    """Name the next step, fit to be pasted: on one line, with each ``{}`` a quoted value."""
+    quoted = (shlex.quote(str(value)) for value in values)
+    say(f"Next: {command.format(*quoted)}", "dim", stderr=True, wrap=False)
 
 
 def emit(value: object) -> None:

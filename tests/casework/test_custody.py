@@ -68,7 +68,7 @@ def test_a_bundle_reruns_in_an_empty_home_with_other_workers(case, empty_home, m
     monkeypatch.setenv("FSPK_WORKERS", "3")
     verdict = fspk.verify("case.zip", rerun=True)
     assert verdict.ok
-    assert "2 LRs were computed again. The largest difference is 0.0000" in verdict.checked[-1]
+    assert "LRs computed again: 2. The largest difference is 0.0000" in verdict.checked[-1]
     assert not empty_home.exists()
 
 

@@ -5,7 +5,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache, partial
@@ -74,8 +74,12 @@ def pmap(
     Each task has one BLAS thread, so that results do not depend on the number of workers. `local`
     keeps the work off a cluster: it is for exhibits, and for data that exists only in memory.
     """
-    if getattr(_task, "running", False):
-        yield from map(function, items)
+    if stop := getattr(_task, "stop", None):
+        # Inside a task. This is where a long one learns that its result is no longer wanted.
+        for item in items:
+            if stop.is_set():
+                raise CancelledError
+            yield function(item)
         return
     with one_blas_thread():
         if _on_cluster.get() and not local:
@@ -100,12 +104,12 @@ def _controller(_with_scipy: bool) -> Any:
     return ThreadpoolController()
 
 
-def _run(function: Callable[[T], R], item: T) -> R:
-    _task.running = True
+def _run(function: Callable[[T], R], item: T, stop: threading.Event) -> R:
+    _task.stop = stop
     try:
         return function(item)
     finally:
-        _task.running = False
+        _task.stop = None
 
 
 def _on_threads(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
@@ -113,16 +117,17 @@ def _on_threads(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
     # joblib's own threads would add its import to every command, and queue results without bound.
     count = workers()
     _keep_freed_memory()
-    pool = ThreadPoolExecutor(count)
+    pool, stop = ThreadPoolExecutor(count), threading.Event()
     waiting: deque[Future[R]] = deque()
     try:
         for item in items:
-            waiting.append(pool.submit(_run, function, item))
+            waiting.append(pool.submit(_run, function, item, stop))
             if len(waiting) > 2 * count:
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
     finally:
+        stop.set()
         pool.shutdown(cancel_futures=True)
 
 
@@ -147,4 +152,4 @@ def _on_dask(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
 
 def _run_remote(function: Callable[[T], R], item: T) -> R:
     _controller("scipy" in sys.modules).limit(limits=1)
-    return _run(function, item)
+    return _run(function, item, threading.Event())

@@ -1,29 +1,24 @@
 """Training a system's parts on background speakers, in bounded memory."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from forensic_spk.analysis import augment, catalogue
-from forensic_spk.analysis.corpus import StoredCorpus, write_batch
+from forensic_spk.analysis import catalogue
+from forensic_spk.analysis.extraction import Extraction
 from forensic_spk.analysis.parallel import one_blas_thread, pmap
-from forensic_spk.analysis.recipes import Augmentation, Recipe, read_recipe
+from forensic_spk.analysis.recipes import Recipe, read_recipe
 from forensic_spk.analysis.register import hashed_files
 from forensic_spk.analysis.source_files import File
-from forensic_spk.analysis.systems import System, SystemSpec, Training, extract
-from forensic_spk.api import Array, Extractor, Speech
+from forensic_spk.analysis.systems import System, SystemSpec, Training
+from forensic_spk.api import Speech
 from forensic_spk.audio.recording import REVISION
 from forensic_spk.errors import SourceError
 from forensic_spk.storage import arrays, files
 from forensic_spk.storage.cache import Cache
 
 FITTING_RECORDINGS = 200
-# Bytes of file, times copies, in a batch: about half an hour of 16-bit speech.
-BATCH_BYTES = 32e6
-BATCH_RECORDINGS = 200
 
 
 def train(system: str, data: str | Path, name: str, changes: Sequence[str] = ()) -> System:
@@ -68,24 +63,18 @@ def _train(recipe: Recipe, recordings: list[File], source: str) -> System:
         parameters |= arrays.prefixed(f"{number}/extractor", own)
         extractors.append(recipe.parts[number].extractor.build("extractor", own))
 
+    numbers = {speaker: number for number, speaker in enumerate(speakers)}
     with Cache.shared().workspace(f"training-{_key(recipe, recordings)}") as folder:
-        groups = _batches(recordings, recipe.augmentation)
-        job = _Extraction(
-            extractors, recipe.augmentation, folder, {s: n for n, s in enumerate(speakers)}
-        )
-        labels, seconds = zip(
-            *pmap(job, list(enumerate(groups)), "Reading recordings"), strict=True
-        )
-        for number, part in enumerate(system.parts):
+        job = Extraction(extractors, recipe.augmentation, folder, numbers)
+        corpora, seconds = job.run(recordings)
+        for number, (part, corpus) in enumerate(zip(system.parts, corpora, strict=True)):
             if part.modeler.needs_training:
-                batches = tuple(job.path(number, batch) for batch in range(len(groups)))
-                corpus = StoredCorpus(folder / str(number), batches, np.concatenate(labels))
                 with one_blas_thread():
                     parameters |= arrays.prefixed(f"{number}/modeler", part.modeler.train(corpus))
     Cache.shared().trim()
     training = Training(
         source=source,
-        hours=round(sum(seconds) / 3600, 2),
+        hours=round(seconds / 3600, 2),
         speakers=tuple(speakers),
         recordings=tuple(sorted({one.sha256[:16] for one in recordings})),
         copies=recipe.augmentation.copies,
@@ -99,49 +88,3 @@ def _fitting_speech(recordings: list[File], rate_hz: int) -> Iterator[Speech]:
     return pmap(
         lambda one: one.load().voice.portion(0, 30).speech(rate_hz), chosen, "Fitting", local=True
     )
-
-
-def _batches(recordings: list[File], plan: Augmentation) -> list[list[tuple[int, File]]]:
-    """Groups that depend on the files alone, never on the number of workers."""
-    versions = (1 + plan.copies) * len(plan.speeds)
-    weights = [versions * max(one.size / BATCH_BYTES, 1 / BATCH_RECORDINGS) for one in recordings]
-    groups: dict[int, list[tuple[int, File]]] = {}
-    for number, before in enumerate(np.cumsum(weights) - weights):
-        groups.setdefault(int(before), []).append((number, recordings[number]))
-    return list(groups.values())
-
-
-@dataclass(frozen=True)
-class _Extraction:
-    """Writes one batch of features for each part."""
-
-    extractors: list[Extractor[Any]]
-    plan: Augmentation
-    folder: Path
-    speakers: dict[str, int]
-
-    def path(self, part: int, batch: int) -> Path:
-        return self.folder / str(part) / f"features-{batch}.npz"
-
-    def __call__(self, batch: tuple[int, list[tuple[int, File]]]) -> tuple[Array, float]:
-        """The speaker of each cut, and the length of the recordings."""
-        done = self.folder / f"speakers-{batch[0]}.npz"
-        if not done.exists():
-            rates = {extractor.rate_hz for extractor in self.extractors}
-            features: list[list[Array]] = [[] for _ in self.extractors]
-            labels, seconds = [], 0.0
-            for number, file in batch[1]:
-                recording = file.load()
-                seconds += recording.format.duration_s
-                for speed, cut in augment.cuts(recording.voice, self.plan, max(rates), number):
-                    labels.append(
-                        self.speakers[file.listed.speaker] * len(self.plan.speeds) + speed
-                    )
-                    speech = {rate_hz: cut.speech(rate_hz) for rate_hz in rates}
-                    for own, extractor in zip(features, self.extractors, strict=True):
-                        own.append(extract(extractor, speech[extractor.rate_hz]))
-            for part, cuts in enumerate(features):
-                write_batch(self.path(part, batch[0]), cuts)
-            arrays.save(done, seconds, {"speakers": np.array(labels)}, durable=False)
-        seconds, stored = arrays.load(done, float)
-        return stored["speakers"], seconds

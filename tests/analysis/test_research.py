@@ -15,10 +15,10 @@ import pytest
 from sklearn.metrics import f1_score, precision_score, recall_score
 
 import forensic_spk as fspk
-from forensic_spk.analysis import corpus, training
+from forensic_spk.analysis import corpus
 from forensic_spk.analysis.catalogue import open_system
 from forensic_spk.analysis.evaluation import identification_rates
-from forensic_spk.analysis.parallel import cluster
+from forensic_spk.analysis.parallel import cluster, pmap
 from forensic_spk.testing import Speaker, write_population
 
 SMALL = ["modeler.components=16", "modeler.rank=20", "training.cut_s=2"]
@@ -34,7 +34,7 @@ def background(tmp_path_factory):
 @pytest.fixture(scope="module")
 def trained(background):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(training, "BATCH_RECORDINGS", 4)
+        patch.setattr("forensic_spk.analysis.extraction.GROUP_RECORDINGS", 4)
         yield fspk.train("mfcc+ivector", background, "small", SMALL)
 
 
@@ -52,6 +52,33 @@ def test_training_resumes_and_does_not_depend_on_the_workers(trained, background
         fspk.train("mfcc+ivector", background, "resumed", SMALL)
     monkeypatch.setattr("forensic_spk.analysis.source_files.File.load", interrupt)
     assert fspk.train("mfcc+ivector", background, "resumed", SMALL).sha256 == trained.sha256
+
+
+def test_training_in_many_small_batches_uses_every_cut(trained, background, monkeypatch):
+    monkeypatch.setattr("forensic_spk.analysis.extraction.BATCH_S", 30)
+    stacked, stack = [], corpus.StoredCorpus.stack
+    monkeypatch.setattr(corpus.StoredCorpus, "stack", lambda c: stacked.append(c) or stack(c))
+    assert (
+        fspk.train("mfcc+ivector", background, "small batches", SMALL).spec.training
+        == trained.spec.training
+    )
+    assert len(stacked[-1].batches) > 5
+    assert len(stack(stacked[-1])) == len(stacked[-1].speakers)
+
+
+def test_an_interruption_stops_a_long_task_between_its_steps():
+    def task(number):
+        if number == 0:
+            started.wait(1)
+            raise KeyboardInterrupt
+        for step in pmap(time.sleep, [0.01] * 3000):
+            done.append(step)
+            started.set()
+
+    started, done = threading.Event(), []
+    with pytest.raises(KeyboardInterrupt):
+        list(pmap(task, [0, 1]))
+    assert len(done) < 3000
 
 
 def test_a_cluster_gives_the_local_result_though_a_worker_dies(
@@ -88,9 +115,7 @@ def test_a_cluster_gives_the_local_result_though_a_worker_dies(
     try:
         with cluster(address):
             train = partial(fspk.train, "mfcc+ivector", background, "remote", SMALL)
-            assert (
-                losing(processes[1], "cache/training-*/speakers-*", train).sha256 == trained.sha256
-            )
+            assert losing(processes[1], "cache/training-*/group-*", train).sha256 == trained.sha256
             processes.append(subprocess.Popen(worker))
             assert losing(processes[2], "cache/*.npz", identify) == local
     finally:

@@ -24,7 +24,7 @@ from forensic_spk.analysis.systems import System
 from forensic_spk.analysis.validator import Validator
 from forensic_spk.analysis.weighing import Scales, conclude
 from forensic_spk.audio.fingerprint import Index
-from forensic_spk.audio.quality import sex_from_pitch
+from forensic_spk.audio.quality import is_denoised, sex_from_pitch
 from forensic_spk.casework.records import Plan
 from forensic_spk.storage.cache import Cache
 
@@ -78,9 +78,7 @@ class Comparer:
             speaker=known[0].examined.speaker,
             sex=questioned.sex or sex_from_pitch(examined.description.quality.pitch_hz),
             sex_judged=not questioned.sex,
-            references=tuple(
-                Pairing(r.examined.id, r.examined.name, left_out=r.unusable) for r in known
-            ),
+            references=tuple(self._pairing(questioned, reference) for reference in known),
         )
         reasons = [
             f"{examined.name} and {one.name} are the same recording, in whole or in part."
@@ -101,6 +99,19 @@ class Comparer:
             for half in questioned.derived.halves
         )
         return replace(whole, log10_halves=tuple(halves))
+
+    def _pairing(self, questioned: Prepared, reference: Prepared) -> Pairing:
+        first, second = questioned.examined, reference.examined
+        left_out = reference.unusable
+        if not left_out and all(is_denoised(one.description.quality) for one in (first, second)):
+            members = self.matcher.included
+            if 2 * sum(is_denoised(member.quality) for member in members) <= len(members):
+                left_out = (
+                    f"{first.name} and {second.name} have both been through noise reduction, which "
+                    "makes any two voices alike. Use the originals, or a population that has been "
+                    "through it too."
+                )
+        return Pairing(second.id, second.name, left_out=left_out)
 
     def _weigh(
         self, blank: Comparison, cell: Cell, pieces: Pieces, known: list[Prepared]

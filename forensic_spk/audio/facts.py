@@ -74,6 +74,8 @@ class Quality:
     pitch_hz: float
     reverb_s: float
     """The RT60 of a room in which speech dies away as slowly. Dry speech gives 0.1 to 0.25."""
+    roughness_db: float
+    """Of the upper spectrum: about 2.5 dB, and more where holes were cut in it."""
 
 
 @dataclass(frozen=True)

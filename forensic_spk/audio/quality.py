@@ -46,10 +46,12 @@ def measure(
     speaking = spans.contains(speech, times)
     around = spans.contains(spans.merged(speech + np.array([-0.3, 0.3])), times)
     if not speaking.any():
-        return Quality(0.0, 0, 0, 0.0, clipped_fraction, codec, 0.0, 0.0)
+        return Quality(0.0, 0, 0, 0.0, clipped_fraction, codec, 0.0, 0.0, 0.0)
     quiet = around & (power <= np.quantile(power[around], 0.1))
     ordinary = speaking & (power <= _ceiling(power[speaking]))
-    low_hz, high_hz = _band(_spectrum(signal, times[ordinary]), _spectrum(signal, times[quiet]))
+    sample = _even_sample(ordinary)
+    spectra, pauses = (_spectra(signal, times[own]) for own in (sample, _even_sample(quiet)))
+    low_hz, high_hz = _band(spectra.mean(axis=0), pauses.mean(axis=0))
     voicing = acoustics.voicing[speaking]
     pitches = acoustics.pitch_hz[speaking][voicing >= np.median(voicing)]
     return Quality(
@@ -61,6 +63,7 @@ def measure(
         codec=codec,
         pitch_hz=round(float(np.median(pitches))),
         reverb_s=round(reverb_s(acoustics.bands, around), 2),
+        roughness_db=round(_roughness_db(spectra, acoustics.voicing[sample]), 1),
     )
 
 
@@ -106,6 +109,11 @@ def sex_from_pitch(pitch_hz: float) -> str:
     return "F" if pitch_hz >= FEMALE_FROM_HZ else "M"
 
 
+def is_denoised(quality: Quality) -> bool:
+    """Whether noise reduction has cut holes in the spectrum, beyond those of a low-rate codec."""
+    return quality.roughness_db >= (5.5 if quality.codec in ("mp3", "aac") else 4.3)
+
+
 def findings(form: Format, quality: Quality) -> list[Finding]:
     found = []
     if quality.clipped_fraction > CLIPPED:
@@ -116,6 +124,9 @@ def findings(form: Format, quality: Quality) -> list[Finding]:
             f"{quality.high_hz} Hz. It is treated as narrowband."
         )
         found.append(Finding("narrowband", message))
+    if is_denoised(quality):
+        message = "The speech shows traces of strong noise reduction. Ask for the original."
+        found.append(Finding("denoised", message))
     if quality.net_speech_s and not 72 <= quality.pitch_hz <= 330:
         message = (
             f"The median pitch, {quality.pitch_hz:.0f} Hz, is unusual for an adult. "
@@ -125,16 +136,29 @@ def findings(form: Format, quality: Quality) -> list[Finding]:
     return found
 
 
-def _spectrum(signal: Signal, times_s: Array) -> Array:
-    """The mean power spectrum of an even sample of the frames centred at `times_s`."""
+def _even_sample(mask: Array) -> Array:
+    return np.flatnonzero(mask)[:: np.count_nonzero(mask) // SPECTRUM_FRAMES + 1]
+
+
+def _spectra(signal: Signal, times_s: Array) -> Array:
+    """The power spectra of the frames centred at `times_s`."""
     pitch = tracker(signal.rate_hz)
-    chosen = times_s[:: len(times_s) // SPECTRUM_FRAMES + 1]
-    frames = np.zeros((len(chosen), pitch.length), np.float32)
-    for frame, time_s in zip(frames, chosen.tolist(), strict=True):
+    frames = np.zeros((len(times_s), pitch.length), np.float32)
+    for frame, time_s in zip(frames, times_s.tolist(), strict=True):
         samples = signal.read(time_s - HOP_S, time_s + HOP_S)[: pitch.length]
         frame[: len(samples)] = samples
-    mean: Array = pitch.spectrum(frames).mean(axis=0, dtype=np.float64) + 1e-20
-    return mean
+    return pitch.spectrum(frames).astype(np.float64) + 1e-20
+
+
+def _roughness_db(spectra: Array, voicing: Array) -> float:
+    """The median of arithmetic over geometric mean, in three bands from 1875 to 3375 Hz.
+
+    Harmonics make a spectrum rough too, so only the least voiced eighth of the frames counts.
+    """
+    levels = np.log10(spectra[:, 120:216])
+    bands = (levels - levels.mean(axis=0)).reshape(len(levels), 3, -1)
+    bands = bands[voicing <= np.quantile(voicing, 1 / 8)]
+    return float(10 * np.median(np.log10((10**bands).mean(axis=2)) - bands.mean(axis=2)))
 
 
 def _band(speech: Array, pause: Array) -> tuple[int, int]:

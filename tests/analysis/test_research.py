@@ -57,13 +57,18 @@ def test_training_resumes_and_does_not_depend_on_the_workers(trained, background
 def test_training_in_many_small_batches_uses_every_cut(trained, background, monkeypatch):
     monkeypatch.setattr("forensic_spk.analysis.extraction.BATCH_S", 30)
     stacked, stack = [], corpus.StoredCorpus.stack
-    monkeypatch.setattr(corpus.StoredCorpus, "stack", lambda c: stacked.append(c) or stack(c))
+
+    def counting(self):
+        stacked.append((len(self.batches), len(rows := stack(self)), len(self.speakers)))
+        return rows
+
+    monkeypatch.setattr(corpus.StoredCorpus, "stack", counting)
     assert (
         fspk.train("mfcc+ivector", background, "small batches", SMALL).spec.training
         == trained.spec.training
     )
-    assert len(stacked[-1].batches) > 5
-    assert len(stack(stacked[-1])) == len(stacked[-1].speakers)
+    batches, vectors, labels = stacked[-1]
+    assert batches > 5 and vectors == labels
 
 
 def test_an_interruption_stops_a_long_task_between_its_steps():

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.signal import istft, stft
 
 import forensic_spk as fspk
 from forensic_spk.analysis import folds
@@ -93,6 +94,21 @@ def test_speech_in_a_room_is_validated_on_speech_in_rooms(look, builtin):
     )
     assert basis.questioned.chosen == 0
     assert result.recordings["Q"].treatment.steps.reverb_s == 0
+
+
+def test_two_denoised_recordings_get_no_lr_but_one_does(look, voices):
+    def denoised(session):
+        rng, steps = np.random.default_rng(0), Degradation(snr_db=15, noise="steady")
+        noisy, _ = degrade(Speaker(101).speak(11, session), 16000, steps, rng)
+        _, _, spectra = stft(noisy, nperseg=512)
+        gate = np.abs(spectra) > 3 * np.quantile(np.abs(spectra), 0.2, axis=1, keepdims=True)
+        return write_wav(Path(f"{session}.wav"), istft(spectra * (gate + 0.01))[1])
+
+    options = {"questioned_selection": fspk.Selection(one_voice=True), "sex": "M"}
+    first, second = denoised(1), denoised(2)
+    assert "noise reduction" in look(first, [second], **options).comparisons[0].withheld
+    (comparison,) = look(first, [second, voices["same"]], **options).comparisons
+    assert [one.log10_lr is None for one in comparison.references] == [True, False]
 
 
 def test_a_stated_condition_replaces_the_measured_one(look, voices):

@@ -140,9 +140,10 @@ def summary(splits):
     for comparisons in splits:
         given = [c for c in comparisons if c.log10_lr is not None]
         lrs = np.array([c.log10_lr for c in given])
-        same = np.array([c.evidence_id.endswith(f" {c.speaker}") for c in given])
-        actual.append(cllr(lrs[same], lrs[~same]))
-        claimed.append(np.mean([c.validation.cllr for c in given]))
+        same = np.array([c.evidence_id.endswith(f" {c.speaker}") for c in given], bool)
+        if same.any() and not same.all():
+            actual.append(cllr(lrs[same], lrs[~same]))
+            claimed.append(np.mean([c.validation.cllr for c in given]))
         different += list(lrs[~same])
         withheld += [c.log10_lr is None for c in comparisons]
     gaps = np.subtract(actual, claimed)

@@ -137,8 +137,7 @@ def gallery(scale):
 def training(scale):
     speeds = "training.speeds=" + ",".join(f"{one:.3f}" for one in np.linspace(1, 1.2, scale))
     data = SHARED / "speech/train/recordings.csv"
-    call = f"fspk.train('mfcc+ivector', '{data}', 't', ['{speeds}'])"
-    yield "6 h", f"train --data {data} mfcc+ivector --name t --set {speeds}", call
+    yield "6 h", f"train --data {data} mfcc+ivector --name t --set {speeds}", ""
 
 
 def run(job, scale, in_python):
@@ -150,10 +149,10 @@ def run(job, scale, in_python):
         for size, command, call, *before in job(scale):
             words = shlex.split(command)
             name = f"`{' '.join(takewhile(str.isalpha, words))}`, {size}" if words else size
-            if in_python:
+            if in_python and call:
                 code = CALL.format("".join(before), call)
                 timings[name] = process(sys.executable, "-c", code, inner=True, **places)
-            elif words:
+            elif words and not in_python:
                 timings[name] = process(FSPK, *words, **places)
     return timings
 
@@ -170,7 +169,7 @@ def main(names):
         if job.__name__ in names or not names:
             shutil.rmtree(INPUT, ignore_errors=True)
             small, large = ([run(job, scale, way) for way in (False, True)] for scale in (1, 10))
-            for name in small[1]:
+            for name in small[0] | small[1]:
                 both = (growth(a.get(name), b.get(name)) for a, b in zip(small, large, strict=True))
                 rows.append((name, *chain(*both)))
                 print(*rows[-1], sep=" | ", file=sys.stderr, flush=True)

@@ -1,7 +1,7 @@
 """Known speakers to rank, and the score below which a recording is of none of them."""
 
 from collections.abc import Sequence
-from functools import partial
+from itertools import product
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from forensic_spk.api import Array
 from forensic_spk.errors import SourceError
 
 PROBES = 200
+BLOCK = 4096
+"""Speakers scored at once."""
 LEAST_FOR_STATISTICS = 10
 STRANGERS_PASSED = 0.05
 
@@ -54,10 +56,17 @@ class Gallery:
         return float(np.quantile(_fused(raw).max(axis=1), 1 - STRANGERS_PASSED, method="higher"))
 
     def _raw(self, part: int, tests: Sequence[Array]) -> Array:
-        score = partial(self.system.parts[part].modeler.score, self._models[part])
+        modeler, models = self.system.parts[part].modeler, self._models[part]
         step = 256 if self.system.parts[part].gives_vectors else 32
-        blocks = [tests[start : start + step] for start in range(0, len(tests), step)]
-        return np.hstack(list(pmap(score, blocks, "Scoring", local=True))).T
+        scores = np.empty((len(tests), len(models)))
+
+        def fill(corner: tuple[int, int]) -> None:
+            rows, columns = slice(corner[0], corner[0] + step), slice(corner[1], corner[1] + BLOCK)
+            scores[rows, columns] = modeler.score(models[columns], tests[rows]).T
+
+        corners = product(range(0, len(tests), step), range(0, len(models), BLOCK))
+        list(pmap(fill, list(corners), "Scoring", local=True))
+        return scores
 
 
 def _enrol(part: Part, speakers: list[list[Array]]) -> list[Array]:

@@ -39,7 +39,7 @@ class TrialData:
         sexes = {member.speaker: member.sex for member in by_audio}
         speakers = {name: number for number, name in enumerate(sexes)}
         sessions = {(m.speaker, m.session): number for number, m in enumerate(everyone)}
-        arrays = {"female": np.array([sex == "F" for sex in sexes.values()])}
+        arrays: dict[str, Array] = {"female": np.array([sex == "F" for sex in sexes.values()])}
         for name, side in (("questioned", questioned), ("known", known)):
             arrays[f"{name}/speakers"] = np.array([speakers[m.speaker] for m in side.members])
             arrays[f"{name}/sessions"] = np.array(

@@ -42,7 +42,7 @@ def calibrate(path: Path, case_scores: list[float]) -> tuple[Evaluation, list[Ca
         ]
     ).T
     kept = np.flatnonzero(
-        [_is_allowed(row, same) for row, same in zip(every, first == second, strict=True)]
+        [_is_allowed(row, bool(same)) for row, same in zip(every, first == second, strict=True)]
     )
     notes = []
     if left_out := len(every) - len(kept):

@@ -66,7 +66,7 @@ class Hmm(UbmModeler[HmmSettings]):
         for start in range(0, len(order), step):
             group = order[start : start + step]
             scores[:, group] = _forward(
-                models[:, :-states], models[:, -states:], [tests[i] for i in group]
+                models[:, :-states], models[:, -states:], [tests[i] for i in group.tolist()]
             )
         scores -= [self.ubm.log_likelihoods(frames).mean() for frames in tests]
         return scores

@@ -1,6 +1,7 @@
 """Pictures of a recording: waveform, spectrogram, speech and turns."""
 
 import io
+import math
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -61,10 +62,11 @@ def spectrogram(signal: Signal, columns: int) -> Array:
     return shades
 
 
-def spectrogram_png(signal: Signal, columns: int = 1400) -> bytes:
+def spectrogram_png(signal: Signal) -> bytes:
     from matplotlib.image import imsave
 
-    buffer = io.BytesIO()
+    # Columns closer than 20 ms would add bytes to a page and no detail.
+    buffer, columns = io.BytesIO(), min(math.ceil(50 * signal.duration_s), 1400)
     imsave(buffer, spectrogram(signal, columns), vmin=0, vmax=1, cmap="Greys", format="png")
     return buffer.getvalue()
 

@@ -103,14 +103,13 @@ class Comparer:
     def _pairing(self, questioned: Prepared, reference: Prepared) -> Pairing:
         first, second = questioned.examined, reference.examined
         left_out = reference.unusable
-        if not left_out and all(is_denoised(one.description.quality) for one in (first, second)):
-            members = self.matcher.included
-            if 2 * sum(is_denoised(member.quality) for member in members) <= len(members):
-                left_out = (
-                    f"{first.name} and {second.name} have both been through noise reduction, which "
-                    "makes any two voices alike. Use the originals, or a population that has been "
-                    "through it too."
-                )
+        both = all(is_denoised(one.description.quality) for one in (first, second))
+        if not left_out and both and not self.matcher.is_mostly_denoised():
+            left_out = (
+                f"{first.name} and {second.name} have both been through noise reduction, which "
+                "makes any two voices alike. Use the originals, or a population that has been "
+                "through it too."
+            )
         return Pairing(second.id, second.name, left_out=left_out)
 
     def _weigh(

@@ -12,7 +12,7 @@ from forensic_spk.analysis.corpus import StoredCorpus, write_batch
 from forensic_spk.analysis.parallel import pmap
 from forensic_spk.analysis.recipes import Augmentation
 from forensic_spk.analysis.source_files import File
-from forensic_spk.analysis.systems import extract
+from forensic_spk.analysis.systems import extract_each
 from forensic_spk.api import Array, Extractor
 from forensic_spk.storage import arrays
 
@@ -63,15 +63,14 @@ class Extraction:
 
     def _batches(self, group: Group, written: _Written) -> Iterator[list[list[Array]]]:
         """Lists of cuts, each with every extractor's features. Their labels go into `written`."""
-        rates = {extractor.rate_hz for extractor in self.extractors}
+        highest_hz = max(extractor.rate_hz for extractor in self.extractors)
         batch, speech_s = [], 0.0
         loaded = pmap(File.load, [file for _, file in group])
         for (seed, file), recording in zip(group, loaded, strict=True):
             written.durations_s.append(recording.format.duration_s)
             first = self.speakers[file.listed.speaker] * len(self.plan.speeds)
-            for speed, cut in augment.cuts(recording.voice, self.plan, max(rates), seed):
-                speech = {rate_hz: cut.speech(rate_hz) for rate_hz in rates}
-                batch.append([extract(one, speech[one.rate_hz]) for one in self.extractors])
+            for speed, cut in augment.cuts(recording.voice, self.plan, highest_hz, seed):
+                batch.append(extract_each(self.extractors, cut))
                 written.speakers.append(first + speed)
                 if (speech_s := speech_s + cut.net_speech_s) >= BATCH_S:
                     yield batch

@@ -31,13 +31,7 @@ def features(path: Path, extractor: str, changes: list[str], selection: Selectio
     method, voice = system.parts[0].extractor, load(path, selection=selection).voice
     edges = np.linspace(0, voice.net_speech_s, max(int(voice.net_speech_s / BLOCK_S), 1) + 1)
     blocks = [voice.portion(start, end) for start, end in pairwise(edges)]
-    return np.concatenate(
-        list(
-            pmap(
-                lambda b: extract(method, b.speech(method.rate_hz)),
-                blocks,
-                "Extracting",
-                local=True,
-            )
-        )
+    rows = pmap(
+        lambda b: extract(method, b.speech(method.rate_hz)), blocks, "Extracting", local=True
     )
+    return np.concatenate(list(rows))

@@ -12,6 +12,7 @@ from forensic_spk.analysis.populations import Member, Population, filtered
 from forensic_spk.analysis.systems import System
 from forensic_spk.api import Array
 from forensic_spk.audio.facts import Quality
+from forensic_spk.audio.quality import is_denoised
 from forensic_spk.audio.simulate import Degradation
 from forensic_spk.storage import files
 
@@ -54,6 +55,10 @@ class Matcher:
     @property
     def included(self) -> list[Member]:
         return [member for member in self.members if member.speaker not in self.excluded]
+
+    def is_mostly_denoised(self) -> bool:
+        members = self.included
+        return 2 * sum(is_denoised(member.quality) for member in members) > len(members)
 
     def cell(self, quality: Quality, condition: Degradation, label: str) -> Cell | None:
         """The cell for a case recording, or None where the population cannot reach it."""

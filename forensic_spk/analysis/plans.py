@@ -4,7 +4,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 from forensic_spk.analysis.catalogue import open_system
-from forensic_spk.analysis.register import BUILTIN, registered
+from forensic_spk.analysis.register import BUILTIN, FOLDER, registered
 from forensic_spk.casework.case import Case
 from forensic_spk.casework.records import Plan
 from forensic_spk.errors import SourceError
@@ -38,7 +38,7 @@ def choose(case: Case, choices: Plan, reason: str = "") -> None:
 
 
 def ways_on() -> str:
-    names = ", ".join(home.names("populations")) or "none yet"
+    names = ", ".join(home.names(FOLDER)) or "none yet"
     return (
         "The ways on:\n"
         f"  fspk compare --population NAME      a registered one ({names})\n"

@@ -123,6 +123,12 @@ def extract(extractor: Extractor[Any], speech: Speech) -> Array:
     return features
 
 
+def extract_each(extractors: Sequence[Extractor[Any]], voice: Voice) -> list[Array]:
+    """Each extractor's features, with the speech prepared once for each sample rate."""
+    speech = {rate_hz: voice.speech(rate_hz) for rate_hz in {one.rate_hz for one in extractors}}
+    return [extract(one, speech[one.rate_hz]) for one in extractors]
+
+
 @dataclass(frozen=True)
 class System:
     spec: SystemSpec
@@ -160,9 +166,9 @@ class System:
 
     def represent(self, voices: Sequence[Voice]) -> list[list[Array]]:
         """For each part, its representation of each voice."""
-        features: list[list[Array]] = [[] for _ in self.parts]
-        for voice in voices:
-            speech = {hz: voice.speech(hz) for hz in {p.extractor.rate_hz for p in self.parts}}
-            for own, part in zip(features, self.parts, strict=True):
-                own.append(extract(part.extractor, speech[part.extractor.rate_hz]))
-        return [p.modeler.represent(own) for p, own in zip(self.parts, features, strict=True)]
+        extractors = [part.extractor for part in self.parts]
+        features = [extract_each(extractors, voice) for voice in voices]
+        return [
+            part.modeler.represent([own[number] for own in features])
+            for number, part in enumerate(self.parts)
+        ]

@@ -8,10 +8,10 @@ os.environ["FSPK_HOME"] = str(BUILD / "home")
 
 
 def install_test_model(shared):
-    from forensic_spk.analysis import models
+    from forensic_spk.systems import networks
 
-    if not models.path(models.DEFAULT).exists():
-        models.add(shared / "models/campplus-test-copy.onnx")
+    if not networks.path(networks.DEFAULT).exists():
+        networks.add(shared / "models/campplus-test-copy.onnx")
 
 
 def print_table(headings, rows):

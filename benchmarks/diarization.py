@@ -14,17 +14,18 @@ from common import install_test_model, print_table
 from pyannote.core import Annotation, Segment, Timeline
 from pyannote.metrics.diarization import DiarizationErrorRate
 
-from forensic_spk.analysis import diarization, grouping
-from forensic_spk.analysis.catalogue import open_system
-from forensic_spk.analysis.diarization import diarize
-from forensic_spk.analysis.grouping import holds_several_voices
-from forensic_spk.analysis.parallel import pmap
-from forensic_spk.analysis.register import open_population
 from forensic_spk.audio.channels import load
 from forensic_spk.audio.recording import Voice
 from forensic_spk.audio.signal import Signal
 from forensic_spk.audio.simulate import Degradation, degrade
-from forensic_spk.casework.labels import Turn, read_turns
+from forensic_spk.diarization import turns as diarization
+from forensic_spk.diarization import voices as grouping
+from forensic_spk.diarization.turns import diarize
+from forensic_spk.diarization.voices import holds_several_voices
+from forensic_spk.parallel import pmap
+from forensic_spk.populations.store import open_population
+from forensic_spk.sources.labels import Turn, read_turns
+from forensic_spk.systems.store import open_system
 
 CONVERSATIONS = 20
 TELEPHONE = Degradation(snr_db=20, low_hz=300, high_hz=3400, codec="gsm")

@@ -17,19 +17,19 @@ from pathlib import Path
 import numpy as np
 from common import BUILD, install_test_model, print_table
 
-from forensic_spk.analysis import validation
-from forensic_spk.analysis.catalogue import open_system
-from forensic_spk.analysis.comparison import Comparer
-from forensic_spk.analysis.matching import Matcher
-from forensic_spk.analysis.parallel import pmap
-from forensic_spk.analysis.register import open_population
-from forensic_spk.analysis.results import Examined
-from forensic_spk.analysis.specimens import Specimen
 from forensic_spk.audio.channels import WHOLE, load
-from forensic_spk.casework.records import Plan
+from forensic_spk.comparison import validation
+from forensic_spk.comparison.plan import Plan
+from forensic_spk.comparison.results import Examined
+from forensic_spk.comparison.rules import Comparer
+from forensic_spk.comparison.specimens import Specimen
 from forensic_spk.lr.metrics import cllr
+from forensic_spk.parallel import pmap
+from forensic_spk.populations.matching import Matcher
+from forensic_spk.populations.store import open_population
 from forensic_spk.storage.cache import Cache
 from forensic_spk.storage.files import file_sha256
+from forensic_spk.systems.store import open_system
 from forensic_spk.testing.voices import write_wav
 
 SPLITS = 20

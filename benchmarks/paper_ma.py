@@ -12,10 +12,10 @@ from pathlib import Path
 import numpy as np
 from common import print_table
 
-from forensic_spk.analysis.catalogue import open_system
-from forensic_spk.analysis.evaluation import identification_scores
-from forensic_spk.analysis.protocols import Protocol
-from forensic_spk.analysis.register import open_population
+from forensic_spk.populations.store import open_population
+from forensic_spk.research.evaluation import identification_scores
+from forensic_spk.research.protocols import Protocol
+from forensic_spk.systems.store import open_system
 
 SPEAKERS = (10, 20, 30, 40)
 # The paper's MFCC has 13 dimensions, and it normalises no feature.

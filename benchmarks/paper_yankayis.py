@@ -12,12 +12,12 @@ from pathlib import Path
 import numpy as np
 from common import BUILD, print_table
 
-from forensic_spk.analysis.catalogue import open_system
-from forensic_spk.analysis.cuts import represent
-from forensic_spk.analysis.parallel import pmap
-from forensic_spk.analysis.protocols import Protocol
-from forensic_spk.analysis.register import open_population
 from forensic_spk.lr.metrics import eer
+from forensic_spk.parallel import pmap
+from forensic_spk.populations.cuts import represent
+from forensic_spk.populations.store import open_population
+from forensic_spk.research.protocols import Protocol
+from forensic_spk.systems.store import open_system
 
 PUBLISHED = {
     ("lpcc", 8): (4.589, 4.348, 4.483, 10.145, 6.522),

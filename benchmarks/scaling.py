@@ -18,7 +18,7 @@ from common import BUILD, print_table
 from speed import FSPK, SHARED, process
 
 import forensic_spk as fspk
-from forensic_spk.analysis.parallel import pmap
+from forensic_spk.parallel import pmap
 from forensic_spk.storage.tables import to_csv
 from forensic_spk.testing.voices import Speaker
 
@@ -53,12 +53,12 @@ def exhibits(scale):
     yield (
         "100 exhibits",
         f"inspect {calls}",
-        f"inner('analysis.inspection').inspect_all(['{calls}'])",
+        f"inner('casework.inspection').inspect_all(['{calls}'])",
     )
     yield "100 exhibits", f"evidence add {calls}", f"fspk.add_evidence(case(), ['{calls}'])"
     plan = "fspk.Plan(population='builtin')"
     yield "100 exhibits", "compare --population builtin", f"fspk.compare(case(), {plan})"
-    yield "100 exhibits", "review", "inner('report.review').review(case())"
+    yield "100 exhibits", "review", "inner('listening.page').review(case())"
     yield "100 exhibits", "report", "fspk.issue_report(case())"
     yield "100 exhibits", "case export --output b.zip", "fspk.export(case(), 'b.zip')"
     yield "100 exhibits, re-run", "verify b.zip --rerun", "fspk.verify('b.zip', rerun=True)"
@@ -84,16 +84,16 @@ def length(scale):
     other = next(recordings("known", [9999], 1, 9).rglob("*.wav"))
     fspk.Case.create("case")
     voice = "inner('audio.channels').load(Path('long.wav')).voice"
-    system = "inner('analysis.catalogue').open_system()"
+    system = "inner('systems.store').open_system()"
     add = "fspk.add_references(case(), 'A', ['long.wav'])"
     yield "6 minutes", "reference add ./long.wav --speaker A", add
     yield "6 minutes", f"compare ./long.wav {other}", f"fspk.quick_look('long.wav', ['{other}'])"
     yield (
         "6 minutes",
         "diarize ./long.wav",
-        f"inner('analysis.diarization').diarize({system}, {voice})",
+        f"inner('diarization.turns').diarize({system}, {voice})",
     )
-    features = "inner('analysis.features').features(Path('long.wav'), 'mfcc', [])"
+    features = "inner('research.features').features(Path('long.wav'), 'mfcc', [])"
     yield "6 minutes", "features ./long.wav --output f.npy", features
 
 
@@ -117,19 +117,19 @@ def population(scale):
     yield "60 speakers", f"compare {first} {second} --population p", look
     yield "60 speakers", "evaluate --system=classic p", "fspk.evaluate('p')"
     yield "60 speakers", f"identify {first} --gallery p", f"fspk.identify(['{first}'], 'p')"
-    score = "inner('analysis.trial_lists').score_trials(Path('trials'), 'p')"
+    score = "inner('research.trial_lists').score_trials(Path('trials'), 'p')"
     yield "10,000 trials", "score ./trials --data p", score
-    calibrate = "inner('analysis.foreign_scores').calibrate(Path('scores.csv'), [])"
+    calibrate = "inner('research.foreign_scores').calibrate(Path('scores.csv'), [])"
     yield "10,000 trials", "calibrate ./scores.csv", calibrate
 
 
 def gallery(scale):
     before = (
         f"vectors = np.random.default_rng(0).standard_normal((3, {10_000 * scale}, 600), 'f4')\n"
-        "system = inner('analysis.catalogue').open_system('classic')"
+        "system = inner('systems.store').open_system('classic')"
     )
     known = (
-        "inner('analysis.gallery').Gallery(system, list(map(str, range(len(vectors[0])))), vectors)"
+        "inner('research.gallery').Gallery(system, list(map(str, range(len(vectors[0])))), vectors)"
     )
     yield "Ten searches of 10,000 vectors", "", f"{known}.scores(vectors[:, :10])", before
 

@@ -17,8 +17,8 @@ from pathlib import Path
 import numpy as np
 from common import BUILD, install_test_model, print_table
 
-from forensic_spk.analysis.catalogue import open_system
 from forensic_spk.lr.metrics import eer
+from forensic_spk.systems.store import open_system
 
 JOBS = Path(__file__).with_name("speed_jobs")
 DATA, PEERS, KALDI = BUILD / "speed", BUILD / "peers", BUILD / "kaldi"

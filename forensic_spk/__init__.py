@@ -7,36 +7,36 @@ from forensic_spk.errors import FspkError
 from forensic_spk.version import __version__
 
 if TYPE_CHECKING:
-    from forensic_spk.analysis.evaluation import Evaluation, evaluate
-    from forensic_spk.analysis.export import export
-    from forensic_spk.analysis.identification import identify
-    from forensic_spk.analysis.intake import add_evidence, add_references, select, withdraw
-    from forensic_spk.analysis.protocols import Protocol
-    from forensic_spk.analysis.register import add_population
-    from forensic_spk.analysis.results import Comparison, Result
-    from forensic_spk.analysis.runs import compare, quick_look
-    from forensic_spk.analysis.training import train
-    from forensic_spk.analysis.verification import verify
     from forensic_spk.audio.facts import Selection
     from forensic_spk.casework.case import Case
-    from forensic_spk.casework.records import Plan
+    from forensic_spk.casework.compare import compare, quick_look
+    from forensic_spk.casework.intake import add_evidence, add_references, select, withdraw
+    from forensic_spk.comparison.plan import Plan
+    from forensic_spk.comparison.results import Comparison, Result
+    from forensic_spk.disclosure.export import export
+    from forensic_spk.disclosure.verify import verify
+    from forensic_spk.populations.store import add_population
     from forensic_spk.report.issue import issue_report
+    from forensic_spk.research.evaluation import Evaluation, evaluate
+    from forensic_spk.research.identification import identify
+    from forensic_spk.research.protocols import Protocol
+    from forensic_spk.training.train import train
 
 # Imported on first use, so that a plugin or `fspk --help` loads only what it needs.
 _HOMES = {
-    "analysis.evaluation": ("Evaluation", "evaluate"),
-    "analysis.export": ("export",),
-    "analysis.identification": ("identify",),
-    "analysis.intake": ("add_evidence", "add_references", "select", "withdraw"),
-    "analysis.register": ("add_population",),
-    "analysis.protocols": ("Protocol",),
-    "analysis.results": ("Comparison", "Result"),
-    "analysis.runs": ("compare", "quick_look"),
-    "analysis.training": ("train",),
-    "analysis.verification": ("verify",),
+    "research.evaluation": ("Evaluation", "evaluate"),
+    "disclosure.export": ("export",),
+    "research.identification": ("identify",),
+    "casework.intake": ("add_evidence", "add_references", "select", "withdraw"),
+    "populations.store": ("add_population",),
+    "research.protocols": ("Protocol",),
+    "comparison.results": ("Comparison", "Result"),
+    "casework.compare": ("compare", "quick_look"),
+    "training.train": ("train",),
+    "disclosure.verify": ("verify",),
     "audio.facts": ("Selection",),
     "casework.case": ("Case",),
-    "casework.records": ("Plan",),
+    "comparison.plan": ("Plan",),
     "report.issue": ("issue_report",),
 }
 __all__ = [

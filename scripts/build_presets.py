@@ -13,20 +13,20 @@ from pathlib import Path
 import numpy as np
 
 from forensic_spk import dsp
-from forensic_spk.analysis import builtin
-from forensic_spk.analysis.catalogue import open_system
-from forensic_spk.analysis.conditions import Cell
-from forensic_spk.analysis.matching import Matcher
-from forensic_spk.analysis.populations import Population
-from forensic_spk.analysis.recipes import PRESETS, read_recipe
-from forensic_spk.analysis.register import BUILTIN
-from forensic_spk.analysis.survey import survey
-from forensic_spk.analysis.systems import System
-from forensic_spk.analysis.training import train_recipe
 from forensic_spk.api import Array
+from forensic_spk.audio.conditions import Cell
 from forensic_spk.audio.recording import REVISION
 from forensic_spk.audio.simulate import Degradation
+from forensic_spk.populations import builtin
+from forensic_spk.populations.matching import Matcher
+from forensic_spk.populations.population import Population
+from forensic_spk.populations.store import BUILTIN
+from forensic_spk.populations.survey import survey
 from forensic_spk.storage import arrays, files
+from forensic_spk.systems.recipes import PRESETS, read_recipe
+from forensic_spk.systems.store import open_system
+from forensic_spk.systems.system import System
+from forensic_spk.training.train import train_recipe
 
 # Longest and cleanest first: a case takes the first cell that is no cleaner than itself.
 DURATIONS_S = (45.0, 20.0, 12.0, 8.0, 5.0, 3.0)

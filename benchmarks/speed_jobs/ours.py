@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from forensic_spk.analysis.catalogue import open_system
-from forensic_spk.analysis.parallel import one_blas_thread, pmap
 from forensic_spk.api import Speech
 from forensic_spk.audio.channels import load
+from forensic_spk.parallel import one_blas_thread, pmap
 from forensic_spk.registry import registry
+from forensic_spk.systems.store import open_system
 
 
 def timed(work):

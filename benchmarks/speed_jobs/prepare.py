@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from forensic_spk.analysis.parallel import pmap
 from forensic_spk.api import Speech
 from forensic_spk.audio.channels import load
 from forensic_spk.audio.signal import resample
 from forensic_spk.audio.simulate import Degradation, degrade
+from forensic_spk.parallel import pmap
 from forensic_spk.testing.voices import write_wav
 from fspk_plugins.extractors.mfcc import Mfcc, MfccSettings
 

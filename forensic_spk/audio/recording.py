@@ -10,7 +10,7 @@ import numpy as np
 from forensic_spk.api import Array, Speech
 from forensic_spk.audio import quality, spans
 from forensic_spk.audio.acoustics import Acoustics, analyse
-from forensic_spk.audio.decode import Decoded, decode
+from forensic_spk.audio.decoding.decode import Decoded, decode
 from forensic_spk.audio.detect import find_speech
 from forensic_spk.audio.facts import Description, Finding, Format, Quality, Selection, clock
 from forensic_spk.audio.fingerprint import fingerprint

@@ -1,1 +1,1 @@
-"""Cases, their exhibits, and the lists of recordings that make up populations."""
+"""Cases: their exhibits, their audit trail, and the comparisons run in them."""

@@ -18,11 +18,11 @@ from forensic_spk.casework.records import (
     Issued,
     Note,
     Particulars,
-    Plan,
     PlanChange,
     Role,
     Run,
 )
+from forensic_spk.comparison.plan import Plan
 from forensic_spk.errors import CaseError
 from forensic_spk.storage import files
 from forensic_spk.storage.chain import Chain, Entry

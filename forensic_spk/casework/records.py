@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, fields
 from typing import Literal, TypeAlias
 
 from forensic_spk.audio.facts import Description, Selection
+from forensic_spk.comparison.plan import Plan
 
 Role: TypeAlias = Literal["evidence", "reference"]
 
@@ -69,21 +70,6 @@ class Note:
 
     text: str
     exhibit: str = ""
-
-
-@dataclass(frozen=True)
-class Plan:
-    """Every choice that can move an LR, the exhibits aside. Empty means not chosen."""
-
-    system: str = ""
-    population: str = ""
-    where: tuple[str, ...] = ()
-    each_file_is_a_session: bool = False
-    questioned_condition: str = ""
-    known_condition: str = ""
-    questioned_as: tuple[str, ...] = ()
-    """Stated conditions, such as ``snr_db=10``, in place of the measured ones."""
-    known_as: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,8 @@
 
 from forensic_spk.audio.facts import Selection, clock
 from forensic_spk.casework.case import Case
-from forensic_spk.casework.records import ExhibitChange, Issued, Note, Plan, PlanChange, Run
+from forensic_spk.casework.records import ExhibitChange, Issued, Note, PlanChange, Run
+from forensic_spk.comparison.plan import Plan
 from forensic_spk.storage.chain import Entry
 
 LISTED_RANGES = 6

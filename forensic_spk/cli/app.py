@@ -6,26 +6,10 @@ from typing import Annotated, Any
 from typer import Exit, Option, Typer
 from typer.core import TyperCommand, TyperGroup
 
-from forensic_spk.cli import (
-    cache,
-    case,
-    compare,
-    demo,
-    doctor,
-    evaluate,
-    exchange,
-    exhibits,
-    identify,
-    listen,
-    plugins,
-    population,
-    report,
-    systems,
-    verify,
-)
+from forensic_spk.cli import casework, recordings, research, setup
 from forensic_spk.version import __version__
 
-CASEWORK, RECORDINGS, RESEARCH, SETUP = "Casework", "Recordings", "Research", "Set-up"
+PANELS = {"Casework": casework, "Recordings": recordings, "Research": research, "Set-up": setup}
 Command = Callable[..., None]
 
 
@@ -75,25 +59,8 @@ def _group(panel: str, name: str, summary: str, commands: dict[str, Command]) ->
     app.add_typer(group, name=name, rich_help_panel=panel)
 
 
-for _panel, _commands in {
-    CASEWORK: (demo.demo, compare.compare, report.report, verify.verify, listen.review),
-    RECORDINGS: (listen.inspect, listen.diarize, identify.identify),
-    RESEARCH: (
-        evaluate.evaluate,
-        systems.train,
-        exchange.features,
-        exchange.score,
-        evaluate.calibrate,
-    ),
-    SETUP: (doctor.doctor,),
-}.items():
-    for _command in _commands:
+for _panel, _package in PANELS.items():
+    for _command in _package.COMMANDS:
         app.command(cls=_Command, rich_help_panel=_panel)(_command)
-
-_group(CASEWORK, "case", "Start, describe and export cases.", case.COMMANDS)
-_group(CASEWORK, "evidence", "Questioned recordings.", exhibits.commands("evidence"))
-_group(CASEWORK, "reference", "Recordings of known speakers.", exhibits.commands("reference"))
-_group(CASEWORK, "population", "The speakers that LRs are validated on.", population.COMMANDS)
-_group(SETUP, "model", "Neural models and trained systems.", systems.MODEL_COMMANDS)
-_group(SETUP, "plugins", "List, start and check plugins.", plugins.COMMANDS)
-_group(SETUP, "cache", "What is kept to save time.", cache.COMMANDS)
+    for _entry in getattr(_package, "GROUPS", ()):
+        _group(_panel, *_entry)

@@ -156,7 +156,7 @@ def selection(
     recording: str = "",
 ) -> "Selection":
     from forensic_spk.audio.facts import RawFormat, Selection
-    from forensic_spk.casework.labels import parse_ranges, read_ranges
+    from forensic_spk.sources.labels import parse_ranges, read_ranges
 
     if bool(codec) != bool(rate):
         raise BadParameter("--codec and --rate go together.")

@@ -95,7 +95,7 @@ def _progress(results: Iterable[T], total: int, label: str) -> Iterator[T]:
 @contextmanager
 def working(scheduler: str | None = None) -> Iterator[None]:
     """Show the progress of what runs inside, on a cluster if one is named."""
-    from forensic_spk.analysis.parallel import cluster, showing
+    from forensic_spk.parallel import cluster, showing
 
     with showing(_progress), cluster(scheduler):
         yield

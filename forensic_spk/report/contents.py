@@ -5,15 +5,16 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import partial
 
-from forensic_spk.analysis.conditions import UNTOUCHED
-from forensic_spk.analysis.parallel import pmap
-from forensic_spk.analysis.results import Basis, Comparison, Result, read_result, superseded
-from forensic_spk.analysis.specimens import load_exhibit
-from forensic_spk.analysis.verification import SEAL
+from forensic_spk.audio.conditions import UNTOUCHED
 from forensic_spk.casework.case import Case
+from forensic_spk.casework.exhibits import load_exhibit
 from forensic_spk.casework.records import Exhibit, Note, Run
+from forensic_spk.casework.results import read_result, superseded
 from forensic_spk.casework.summary import summarise
+from forensic_spk.comparison.results import Basis, Comparison, Result
+from forensic_spk.disclosure.verify import SEAL
 from forensic_spk.errors import CaseError
+from forensic_spk.parallel import pmap
 from forensic_spk.report import figures, pictures
 from forensic_spk.report.rendering import data_uri
 from forensic_spk.report.wording import Wording

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
-from forensic_spk.analysis import builtin, catalogue, models
-from forensic_spk.analysis.results import software_versions
 from forensic_spk.audio.channels import load
 from forensic_spk.errors import FspkError
+from forensic_spk.libraries import software_versions
+from forensic_spk.populations import builtin
 from forensic_spk.registry import registry
 from forensic_spk.report import rendering
 from forensic_spk.storage.home import home
+from forensic_spk.systems import networks, store
 from forensic_spk.testing.voices import Speaker
 
 EXTRAS = {"sign": "pyhanko", "phonetics": "parselmouth", "cluster": "distributed"}
@@ -38,7 +39,7 @@ def examine() -> list[Check]:
         "PDF": lambda: f"rendered {len(rendering.to_pdf('<p>fspk</p>', {}))} bytes",
     }
     checks = []
-    if models.path(models.DEFAULT).exists():
+    if networks.path(networks.DEFAULT).exists():
         steps["neural"] = lambda: _listen("neural")
     else:
         checks.append(Check("absent", "neural", "Get it with: fspk model pull"))
@@ -67,12 +68,12 @@ def _plugins() -> str:
 
 
 def _builtin() -> str:
-    matcher = builtin.BuiltinMatcher(catalogue.open_system("classic"))
+    matcher = builtin.BuiltinMatcher(store.open_system("classic"))
     return f"{len(matcher.grid.matches)} conditions"
 
 
 def _listen(name: str) -> str:
     with tempfile.TemporaryDirectory() as folder:
         voice = load(Speaker(1).write(Path(folder, "voice.wav"), 4)).voice
-    parts = catalogue.open_system(name).represent([voice])
+    parts = store.open_system(name).represent([voice])
     return f"a generated voice gave {sum(own[0].size for own in parts)} numbers"

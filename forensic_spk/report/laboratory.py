@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from forensic_spk.analysis.evaluation import Evaluation
 from forensic_spk.api import Arrays
 from forensic_spk.lr import metrics
 from forensic_spk.report import figures, rendering
 from forensic_spk.report.rendering import check_output
+from forensic_spk.research.evaluation import Evaluation
 from forensic_spk.storage import files
 from forensic_spk.storage.tables import to_csv
 

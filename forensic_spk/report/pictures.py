@@ -8,13 +8,13 @@ from itertools import pairwise
 import numpy as np
 
 from forensic_spk import dsp
-from forensic_spk.analysis.catalogue import open_system
-from forensic_spk.analysis.diarization import diarize
 from forensic_spk.api import Array
 from forensic_spk.audio import spans
 from forensic_spk.audio.recording import Recording
 from forensic_spk.audio.signal import Signal
+from forensic_spk.diarization.turns import diarize
 from forensic_spk.errors import FspkError
+from forensic_spk.systems.store import open_system
 
 DEPTH_DB = 70
 

@@ -11,7 +11,7 @@ from typing import Any
 import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 
-from forensic_spk.analysis.conditions import in_words
+from forensic_spk.audio.conditions import in_words
 from forensic_spk.audio.facts import clock
 from forensic_spk.casework.summary import plan_in_words, selection_in_words
 from forensic_spk.errors import FspkError

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import msgspec
 
-from forensic_spk.analysis.results import Comparison
-from forensic_spk.analysis.validation import Validation
+from forensic_spk.comparison.results import Comparison
+from forensic_spk.comparison.validation import Validation
 from forensic_spk.errors import FspkError
 from forensic_spk.storage.tables import read_text
 

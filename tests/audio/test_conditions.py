@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.signal import fftconvolve
 
-from forensic_spk.analysis.conditions import on_grid
 from forensic_spk.audio import spans
 from forensic_spk.audio.channels import load
 from forensic_spk.audio.codecs import CODECS
+from forensic_spk.audio.conditions import on_grid
 from forensic_spk.audio.fingerprint import Index
 from forensic_spk.audio.simulate import Degradation, degrade, suppress_noise
 from forensic_spk.testing.voices import Speaker, write_wav

@@ -9,9 +9,9 @@ import pytest
 import soundfile
 import soxr
 
-from forensic_spk.analysis.inspection import inspect_all
 from forensic_spk.audio.channels import load
 from forensic_spk.audio.facts import RawFormat, Selection
+from forensic_spk.casework.inspection import inspect_all
 from forensic_spk.errors import AudioError
 from forensic_spk.testing.voices import Speaker, write_wav
 
@@ -129,7 +129,7 @@ def test_a_playlist_opens_no_other_file_or_address(read, tmp_path, server):
 
 
 def test_a_recording_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr("forensic_spk.audio.sink.MAX_HOURS", 0.001)
+    monkeypatch.setattr("forensic_spk.audio.decoding.sink.MAX_HOURS", 0.001)
     with pytest.raises(AudioError, match="limit"):
         read(SPEECH)
 

@@ -113,6 +113,6 @@ def test_a_bundle_past_the_size_limit_or_with_a_swapped_file_fails(case, monkeyp
     fspk.export(case, "case.zip")
     changed = repacked("case.zip", {f"data/{case.exhibit('E1').path}": os.urandom(9)})
     assert any("questioned.wav" in problem for problem in fspk.verify(changed).problems)
-    monkeypatch.setattr("forensic_spk.casework.bundle.MAX_GB", 0.001)
+    monkeypatch.setattr("forensic_spk.disclosure.bundle.MAX_GB", 0.001)
     with pytest.raises(CaseError, match="limits"):
         fspk.verify("case.zip")

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from forensic_spk.analysis.plugin_checks import check_plugin
 from forensic_spk.registry import registry
+from forensic_spk.systems.plugin_checks import check_plugin
 from forensic_spk.testing import check_extractor, failures
 from fspk_plugins.extractors.mfcc import Mfcc
 

@@ -1,1 +1,0 @@
-"""Systems, training, trials, comparison, evaluation, identification and diarization."""

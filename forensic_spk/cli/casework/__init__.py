@@ -1,0 +1,20 @@
+"""Commands on cases and populations."""
+
+from forensic_spk.cli.casework import (
+    case,
+    compare,
+    demo,
+    exhibits,
+    population,
+    report,
+    review,
+    verify,
+)
+
+COMMANDS = (demo.demo, compare.compare, report.report, verify.verify, review.review)
+GROUPS = (
+    ("case", "Start, describe and export cases.", case.COMMANDS),
+    ("evidence", "Questioned recordings.", exhibits.commands("evidence")),
+    ("reference", "Recordings of known speakers.", exhibits.commands("reference")),
+    ("population", "The speakers that LRs are validated on.", population.COMMANDS),
+)

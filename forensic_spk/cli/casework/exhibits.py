@@ -1,0 +1,194 @@
+"""fspk evidence ... and fspk reference ..."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, BadParameter, Exit, Option
+
+from forensic_spk.cli import options as o
+from forensic_spk.cli import terminal
+
+if TYPE_CHECKING:
+    from forensic_spk.audio.facts import Selection
+    from forensic_spk.casework.intake import Intake
+    from forensic_spk.casework.records import Exhibit, Role
+
+Name = Annotated[str, Argument(metavar="EXHIBIT", help="Its id, or its file name.")]
+Custody = Annotated[
+    str, Option(metavar="TEXT", help="How it reached you: from whom, when, which seal.")
+]
+
+
+def show_exhibits(exhibits: Sequence["Exhibit"]) -> None:
+    from forensic_spk.audio.facts import clock
+
+    rows = [
+        (
+            one.id,
+            one.name,
+            one.speaker or "questioned",
+            clock(one.description.format.duration_s),
+            f"{one.description.quality.net_speech_s:.1f} s",
+            one.sha256[:12],
+            "withdrawn" if one.withdrawn else ", ".join(f.code for f in one.description.findings),
+        )
+        for one in exhibits
+    ]
+    if rows:
+        terminal.table(("Id", "File", "Speaker", "Length", "Speech", "SHA-256", "Findings"), rows)
+
+
+def _finish(intake: "Intake", json: bool, following: str) -> None:
+    if json:
+        terminal.emit(intake)
+    else:
+        show_exhibits(intake.added)
+        for one in intake.added:
+            for finding in one.description.findings:
+                terminal.say(f"{one.id}: {finding.message}", "yellow")
+        for line in intake.duplicates:
+            terminal.say(line)
+    for message in intake.refused:
+        terminal.error(message)
+    if intake.refused:
+        raise Exit(1)
+    if not json:
+        terminal.suggest(following)
+
+
+def _one_file(files: list[Path], selection: "Selection") -> "Selection":
+    if selection.ranges and (len(files) > 1 or files[0].is_dir()):
+        raise BadParameter("Time ranges belong to one recording. Add the files one by one.")
+    return selection
+
+
+def add_evidence(
+    files: o.Files,
+    sex: o.Sex = "",
+    custody: Custody = "",
+    track: o.Track = None,
+    channel: o.Channel = None,
+    ranges: o.Ranges = None,
+    segments: o.Segments = None,
+    label: o.Label = "",
+    one_voice: o.OneVoice = False,
+    codec: o.Codec = "",
+    rate: o.Rate = None,
+    case_dir: o.CaseDir = None,
+    json: o.Json = False,
+) -> None:
+    """Copy questioned recordings into the case.
+
+    Example: fspk evidence add intercept.wav --channel 2 --sex M
+    """
+    from forensic_spk.casework import intake
+
+    case = o.open_case(case_dir)
+    chosen = o.selection(
+        track, channel, ranges, segments, label, codec, rate, one_voice, files[0].name
+    )
+    with terminal.working():
+        done = intake.add_evidence(case, files, _one_file(files, chosen), sex=sex, custody=custody)
+    _finish(
+        done,
+        json,
+        "fspk compare" if case.active("reference") else "fspk reference add FILE --speaker NAME",
+    )
+
+
+def add_reference(
+    files: o.Files,
+    speaker: Annotated[str, Option(metavar="NAME", help="Who is known to be speaking.")],
+    sex: o.Sex = "",
+    custody: Custody = "",
+    track: o.Track = None,
+    channel: o.Channel = None,
+    ranges: o.Ranges = None,
+    segments: o.Segments = None,
+    label: o.Label = "",
+    one_voice: o.OneVoice = False,
+    codec: o.Codec = "",
+    rate: o.Rate = None,
+    case_dir: o.CaseDir = None,
+    json: o.Json = False,
+) -> None:
+    """Copy recordings of a known speaker into the case.
+
+    Example: fspk reference add interview.mp3 --speaker Suspect --range 0:40-3:10
+    """
+    from forensic_spk.casework import intake
+
+    case = o.open_case(case_dir)
+    chosen = o.selection(
+        track, channel, ranges, segments, label, codec, rate, one_voice, files[0].name
+    )
+    with terminal.working():
+        done = intake.add_references(
+            case, speaker, files, _one_file(files, chosen), sex=sex, custody=custody
+        )
+    population = "" if case.plan.population else " --population NAME"
+    _finish(done, json, f"fspk review, then fspk compare{population}")
+
+
+def commands(role: "Role") -> dict[str, Callable[..., None]]:
+    def list_exhibits(case_dir: o.CaseDir = None, json: o.Json = False) -> None:
+        own = [one for one in o.open_case(case_dir).exhibits.values() if one.role == role]
+        if json:
+            terminal.emit({"exhibits": own})
+        elif own:
+            show_exhibits(own)
+        else:
+            terminal.say(f"None yet. Add some with: fspk {role} add FILE")
+
+    def select(
+        name: Name,
+        reason: o.Reason,
+        sex: o.Sex = "",
+        track: o.Track = None,
+        channel: o.Channel = None,
+        ranges: o.Ranges = None,
+        segments: o.Segments = None,
+        label: o.Label = "",
+        whole: Annotated[
+            bool, Option("--whole", help="Drop the time ranges.", rich_help_panel=o.AUDIO)
+        ] = False,
+        one_voice: o.OneVoice = False,
+        case_dir: o.CaseDir = None,
+    ) -> None:
+        from forensic_spk.casework import intake
+
+        case = o.open_case(case_dir)
+        exhibit = case.exhibit(name, role)
+        changes = o.selection(
+            track, channel, ranges, segments, label, one_voice=one_voice, recording=exhibit.name
+        )
+        chosen = exhibit.selection.updated(changes, whole=whole)
+        show_exhibits([intake.select(case, exhibit.id, chosen, reason, sex=sex or None)])
+        _superseding(bool(case.runs))
+
+    def withdraw(name: Name, reason: o.Reason, case_dir: o.CaseDir = None) -> None:
+        from forensic_spk.casework import intake
+
+        case = o.open_case(case_dir)
+        show_exhibits([intake.withdraw(case, case.exhibit(name, role).id, reason)])
+        _superseding(bool(case.runs))
+
+    first = f"{role[0].upper()}1"
+    list_exhibits.__doc__ = f"List them.\n\nExample: fspk {role} list"
+    select.__doc__ = (
+        "Change which audio is analysed. What you do not give stays as it is.\n\n"
+        f'Example: fspk {role} select {first} --range 0:10-0:55 --reason "Officer before 0:10"'
+    )
+    withdraw.__doc__ = (
+        f"Retire an exhibit. Nothing is deleted.\n\nExample: fspk {role} withdraw {first} "
+        '--reason "Wrong file"'
+    )
+    add = add_evidence if role == "evidence" else add_reference
+    return {"add": add, "list": list_exhibits, "select": select, "withdraw": withdraw}
+
+
+def _superseding(compared: bool) -> None:
+    if compared:
+        terminal.say("Results that rested on its earlier state are superseded.")
+    terminal.suggest("fspk compare")

@@ -1,0 +1,143 @@
+"""fspk population ..."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument
+
+from forensic_spk.cli import options as o
+from forensic_spk.cli import terminal
+
+if TYPE_CHECKING:
+    from forensic_spk.populations.population import Population
+
+Name = Annotated[str, Argument(metavar="NAME")]
+
+
+def add(
+    name: Name,
+    source: Annotated[
+        Path,
+        Argument(
+            metavar="SOURCE", help="A CSV (path, speaker, session), or speaker/session/files."
+        ),
+    ],
+    each_file_is_a_session: o.EachFile = False,
+    scheduler: o.Scheduler = None,
+    case_dir: o.CaseDir = None,
+    json: o.Json = False,
+) -> None:
+    """Register recordings as a population. In a case that has none, it becomes the case's.
+
+    Example: fspk population add callers recordings.csv
+    """
+    from forensic_spk.casework.case import locate
+    from forensic_spk.casework.plans import choose
+    from forensic_spk.comparison.plan import Plan
+    from forensic_spk.populations.store import add_population
+
+    case = o.open_case(case_dir) if case_dir or locate() else None
+    with terminal.working(scheduler):
+        population = add_population(name, source, each_file_is_a_session=each_file_is_a_session)
+    adopted = case is not None and not case.plan.population
+    if case and adopted:
+        choose(case, Plan(population=name))
+    _show(population, json)
+    if json:
+        return
+    if adopted:
+        terminal.suggest("fspk compare (this is now the case's population)")
+    else:
+        terminal.suggest("fspk compare --population {}" if case else "fspk case new DIR", name)
+
+
+def fetch(
+    name: Annotated[
+        str, Argument(metavar="NAME", help="librispeech, or librispeech-extra to train on.")
+    ] = "librispeech",
+    json: o.Json = False,
+) -> None:
+    """Download about 650 MB of read English speech from openslr.org, and register it.
+
+    Example: fspk population fetch librispeech
+    """
+    from forensic_spk.populations.fetch import fetch_population
+
+    with terminal.working():
+        _show(fetch_population(name), json)
+    if not json:
+        terminal.suggest("fspk compare --population {}", name)
+
+
+def list_populations(json: o.Json = False) -> None:
+    """List the registered populations.
+
+    Example: fspk population list
+    """
+    from forensic_spk.populations.store import BUILTIN, FOLDER
+    from forensic_spk.storage.home import names
+
+    rows = [_open(name).overview() for name in (*names(FOLDER), BUILTIN)]
+    if json:
+        return terminal.emit({"populations": rows})
+    return terminal.table(
+        ("Name", "Speakers", "Recordings", "Source"),
+        [(r.name, r.speakers, r.recordings, r.source) for r in rows],
+    )
+
+
+def show(name: Name, json: o.Json = False) -> None:
+    """Describe a population.
+
+    Example: fspk population show builtin
+    """
+    with terminal.working():
+        _show(_open(name), json)
+
+
+def remove(name: Name) -> None:
+    """Forget a population. Its audio and the cases that used it stay whole.
+
+    Example: fspk population remove callers
+    """
+    from forensic_spk.populations.store import remove_population
+
+    remove_population(name)
+    terminal.say(f"Removed {name}.")
+
+
+def _open(name: str) -> "Population":
+    from forensic_spk.populations.builtin import ROLL
+    from forensic_spk.populations.population import Population
+    from forensic_spk.populations.store import BUILTIN, open_population
+
+    return Population.load(ROLL) if name == BUILTIN else open_population(name)
+
+
+def _show(population: "Population", json: bool) -> None:
+    from forensic_spk.populations.population import LEAST_SPEAKERS
+
+    overview = population.overview()
+    if json:
+        return terminal.emit(overview)
+    rows: list[tuple[str, object]] = [
+        ("Population", overview.name),
+        ("Source", overview.source),
+        ("Speakers", overview.speakers),
+        ("Recordings", f"{overview.recordings}, in {overview.sessions} sessions"),
+    ]
+    for sex, count in overview.with_two_sessions.items():
+        few = f" (an LR needs {LEAST_SPEAKERS})" * (count < LEAST_SPEAKERS)
+        rows.append((f"{sex}, two sessions", f"{count}{few}"))
+    rows += [(column, ", ".join(values)) for column, values in overview.columns.items()]
+    return terminal.table(("", ""), [*rows, *(("Note", note) for note in overview.notes)])
+
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "add": add,
+    "list": list_populations,
+    "show": show,
+    "fetch": fetch,
+    "remove": remove,
+}

@@ -1,0 +1,1 @@
+"""From recordings and a population to validated LRs. It knows no case."""

@@ -1,0 +1,1 @@
+"""What the other side gets and checks: bundles, verification and re-runs."""

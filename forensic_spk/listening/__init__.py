@@ -1,0 +1,1 @@
+"""The offline page on which an examiner listens and corrects turns."""

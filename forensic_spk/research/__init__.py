@@ -1,0 +1,1 @@
+"""Evaluation, identification, and exchange with other tools."""

@@ -1,0 +1,1 @@
+"""What users list and label: tables and folders of recordings, and files of turns."""

@@ -1,0 +1,1 @@
+"""Systems: their recipes, their parameters, and the pretrained networks that they hold."""

@@ -1,0 +1,1 @@
+"""Training a system on background speakers."""

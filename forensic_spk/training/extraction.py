@@ -1,0 +1,89 @@
+"""Turning training recordings into batches of features on disk, a group of files per task."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from forensic_spk.api import Array, Extractor
+from forensic_spk.parallel import pmap
+from forensic_spk.populations.source_files import File
+from forensic_spk.storage import arrays
+from forensic_spk.systems.recipes import Augmentation
+from forensic_spk.systems.system import extract_each
+from forensic_spk.training import augment
+from forensic_spk.training.corpus import StoredCorpus, write_batch
+
+# Bytes of file, times copies, in a group: about half an hour of 16-bit speech.
+GROUP_BYTES = 32e6
+GROUP_RECORDINGS = 200
+BATCH_S = 7200.0
+"""A group of compressed or very long files holds far more speech, and fills several batches."""
+
+Group = list[tuple[int, File]]
+
+
+@dataclass(frozen=True)
+class _Written:
+    batches: list[str]
+    speakers: list[int]
+    """Of each cut."""
+    durations_s: list[float]
+    """Of each recording."""
+
+
+@dataclass(frozen=True)
+class Extraction:
+    extractors: list[Extractor[Any]]
+    plan: Augmentation
+    folder: Path
+    speakers: dict[str, int]
+
+    def run(self, recordings: list[File]) -> tuple[list[StoredCorpus], float]:
+        """A corpus for each extractor, and the recordings' length in seconds."""
+        groups = list(pmap(self._group, _grouped(recordings, self.plan), "Reading recordings"))
+        speakers = np.concatenate([group.speakers for group in groups])
+        names = [name for group in groups for name in group.batches]
+        folders = [self.folder / str(part) for part in range(len(self.extractors))]
+        corpora = [StoredCorpus(f, tuple(f / name for name in names), speakers) for f in folders]
+        return corpora, sum(sum(group.durations_s) for group in groups)
+
+    def _group(self, group: Group) -> _Written:
+        record = self.folder / f"group-{group[0][0]}.npz"
+        if not record.exists():
+            written = _Written([], [], [])
+            for number, batch in enumerate(self._batches(group, written)):
+                written.batches.append(name := f"features-{group[0][0]}-{number}.npz")
+                for part, cuts in enumerate(zip(*batch, strict=True)):
+                    write_batch(self.folder / str(part) / name, list(cuts))
+            arrays.save(record, written, {}, durable=False)
+        return arrays.load(record, _Written)[0]
+
+    def _batches(self, group: Group, written: _Written) -> Iterator[list[list[Array]]]:
+        """Lists of cuts, each with every extractor's features. Their labels go into `written`."""
+        highest_hz = max(extractor.rate_hz for extractor in self.extractors)
+        batch, speech_s = [], 0.0
+        loaded = pmap(File.load, [file for _, file in group])
+        for (seed, file), recording in zip(group, loaded, strict=True):
+            written.durations_s.append(recording.format.duration_s)
+            first = self.speakers[file.listed.speaker] * len(self.plan.speeds)
+            for speed, cut in augment.cuts(recording.voice, self.plan, highest_hz, seed):
+                batch.append(extract_each(self.extractors, cut))
+                written.speakers.append(first + speed)
+                if (speech_s := speech_s + cut.net_speech_s) >= BATCH_S:
+                    yield batch
+                    batch, speech_s = [], 0.0
+        if batch:
+            yield batch
+
+
+def _grouped(recordings: list[File], plan: Augmentation) -> list[Group]:
+    """Numbered files, in groups that depend on them alone, never on the number of workers."""
+    versions = (1 + plan.copies) * len(plan.speeds)
+    weights = [versions * max(one.size / GROUP_BYTES, 1 / GROUP_RECORDINGS) for one in recordings]
+    groups: dict[int, Group] = {}
+    for number, before in enumerate(np.cumsum(weights) - weights):
+        groups.setdefault(int(before), []).append((number, recordings[number]))
+    return list(groups.values())

@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from forensic_spk.audio import spans
-from forensic_spk.audio.facts import Finding, Selection
+from forensic_spk.audio.facts import Selection
 from forensic_spk.audio.fingerprint import Index
 from forensic_spk.audio.recording import Recording, read_channels
 from forensic_spk.errors import AudioError
+from forensic_spk.remarks import Remark
 
 # Two microphones on one scene keep their balance. On an intercept, even with crosstalk, it swings
 # by tens of decibels as the parties take turns.
@@ -61,17 +62,17 @@ def _same_speech(first: Recording, second: Recording) -> bool:
     return bool(high - low < BALANCE_DB and Index([first.fingerprint]).copies(second.fingerprint))
 
 
-def _reason(best: Recording, others: list[Recording]) -> Finding | None:
+def _reason(best: Recording, others: list[Recording]) -> Remark | None:
     place = f"channel {best.channel}" + (f" of track {best.track}" * (best.format.tracks > 1))
     if not others:
-        return Finding("one-channel", f"Only {place} holds speech, so it was analysed.")
+        return Remark("one-channel", f"Only {place} holds speech, so it was analysed.")
     start_s = best.voice.spans[0, 0]
     ours, theirs = (one.voice.signal.read(start_s, start_s + 20) for one in (best, others[0]))
     count = min(len(ours), len(theirs))
     ours, theirs = ours[:count], theirs[:count]
     correlation = ours @ theirs / (np.linalg.norm(ours) * np.linalg.norm(theirs) + 1e-20)
     if correlation < -0.9:
-        return Finding("inverted", f"The channels are in opposite phase; {place} was analysed.")
+        return Remark("inverted", f"The channels are in opposite phase; {place} was analysed.")
     if correlation < 0.999:
-        return Finding("stereo", f"The channels hold the same speech; {place} is the cleanest.")
+        return Remark("stereo", f"The channels hold the same speech; {place} is the cleanest.")
     return None

@@ -1,17 +1,21 @@
 """What is said and found about a recording. Plain data: a case stores all of it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
+
+from forensic_spk.remarks import Remark
 
 Range: TypeAlias = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Finding:
-    """Something about a recording that a reader of the report should know."""
+class LeftOut:
+    """Sound inside the selection that is not the speaker's speech."""
 
     code: str
-    message: str
+    """overlap, leak, music, tones or not-speech."""
+    start_s: float
+    end_s: float
 
 
 @dataclass(frozen=True)
@@ -86,7 +90,14 @@ class Description:
     track: int
     channel: int
     quality: Quality
-    findings: tuple[Finding, ...]
+    findings: tuple[Remark, ...]
+    speech: tuple[Range, ...] = ()
+    """What is analysed. Format 1 did not store it."""
+    left_out: tuple[LeftOut, ...] = ()
+    tags: dict[str, str] = field(default_factory=dict, hash=False)
+    """What the file says of itself: encoder, software, dates."""
+    revision: int = 1
+    """Of the decoding, detection and measurement that gave all this."""
 
 
 def clock(seconds: float) -> str:

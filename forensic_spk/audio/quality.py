@@ -6,8 +6,9 @@ from forensic_spk.api import Array
 from forensic_spk.audio import spans
 from forensic_spk.audio.acoustics import BIN_HZ, HOP_S, Acoustics, tracker
 from forensic_spk.audio.detect import audible
-from forensic_spk.audio.facts import Finding, Format, Quality
+from forensic_spk.audio.facts import Format, Quality
 from forensic_spk.audio.signal import Signal
+from forensic_spk.remarks import Remark
 
 NARROWBAND_HZ = 4500
 CLIPPED = 0.005
@@ -114,25 +115,25 @@ def is_denoised(quality: Quality) -> bool:
     return quality.roughness_db >= (5.5 if quality.codec in ("mp3", "aac") else 4.3)
 
 
-def findings(form: Format, quality: Quality) -> list[Finding]:
+def findings(form: Format, quality: Quality) -> list[Remark]:
     found = []
     if quality.clipped_fraction > CLIPPED:
-        found.append(Finding("clipping", f"{quality.clipped_fraction:.1%} of samples are clipped."))
+        found.append(Remark("clipping", f"{quality.clipped_fraction:.1%} of samples are clipped."))
     if form.rate_hz > 11025 and 0 < quality.high_hz < NARROWBAND_HZ:
         message = (
             f"The file is sampled at {form.rate_hz} Hz, but its speech ends near "
             f"{quality.high_hz} Hz. It is treated as narrowband."
         )
-        found.append(Finding("narrowband", message))
+        found.append(Remark("narrowband", message))
     if is_denoised(quality):
         message = "The speech shows traces of strong noise reduction. Ask for the original."
-        found.append(Finding("denoised", message))
+        found.append(Remark("denoised", message))
     if quality.net_speech_s and not 72 <= quality.pitch_hz <= 330:
         message = (
             f"The median pitch, {quality.pitch_hz:.0f} Hz, is unusual for an adult. "
             "Listen for a false sample rate, a child or a disguise."
         )
-        found.append(Finding("unusual-pitch", message))
+        found.append(Remark("unusual-pitch", message))
     return found
 
 

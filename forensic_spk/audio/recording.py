@@ -1,6 +1,7 @@
 """A recording ready for analysis: one channel, and the speech selected on it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,10 +13,11 @@ from forensic_spk.audio import quality, spans
 from forensic_spk.audio.acoustics import Acoustics, analyse
 from forensic_spk.audio.decoding.decode import Decoded, decode
 from forensic_spk.audio.detect import find_speech
-from forensic_spk.audio.facts import Description, Finding, Format, Quality, Selection, clock
+from forensic_spk.audio.facts import Description, Format, LeftOut, Quality, Selection, clock
 from forensic_spk.audio.fingerprint import fingerprint
 from forensic_spk.audio.signal import Signal, resample
 from forensic_spk.errors import AudioError
+from forensic_spk.remarks import Remark
 
 REVISION = 1
 """Raise it when decoding, detection, measurement or simulation gives other numbers."""
@@ -82,7 +84,16 @@ class Recording:
     voice: Voice
     acoustics: Acoustics
     clipped_s: float
-    file_findings: tuple[Finding, ...]
+    file_findings: tuple[Remark, ...]
+    left_out: tuple[LeftOut, ...] = ()
+
+    def without(self, left_out: Sequence[LeftOut]) -> "Recording":
+        """With these stretches taken from its speech too."""
+        if not (new := [one for one in left_out if one not in self.left_out]):
+            return self
+        edges = spans.merged((one.start_s, one.end_s) for one in new).ravel()
+        rest = np.r_[0, edges, max(edges[-1], self.voice.signal.duration_s)].reshape(-1, 2)
+        return replace(self, voice=self.voice.within(rest), left_out=(*self.left_out, *new))
 
     @property
     def has_speech(self) -> bool:
@@ -102,7 +113,16 @@ class Recording:
     @property
     def description(self) -> Description:
         findings = (*self.file_findings, *quality.findings(self.format, self.quality))
-        return Description(self.format, self.track, self.channel, self.quality, findings)
+        return Description(
+            self.format,
+            self.track,
+            self.channel,
+            self.quality,
+            findings,
+            speech=tuple(map(tuple, self.voice.spans.round(3).tolist())),
+            left_out=self.left_out,
+            revision=REVISION,
+        )
 
 
 def read_channels(

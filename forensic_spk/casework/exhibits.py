@@ -9,4 +9,5 @@ from forensic_spk.comparison.results import Examined
 
 def load_exhibit(case: Case, exhibit: Exhibit | Examined) -> Recording:
     path = case.checked(f"exhibits/{exhibit.sha256}")
-    return load(path, exhibit.name, exhibit.selection, case.scratch)
+    recording = load(path, exhibit.name, exhibit.selection, case.scratch)
+    return recording.without(exhibit.description.left_out)

@@ -9,10 +9,11 @@ import numpy as np
 from forensic_spk.audio import quality
 from forensic_spk.audio.channels import WHOLE, choose
 from forensic_spk.audio.conditions import LEAST_FOR_LR_S, beyond_matching
-from forensic_spk.audio.facts import Finding, Format, Quality, Selection
+from forensic_spk.audio.facts import Format, Quality, Selection
 from forensic_spk.audio.recording import Recording, Voice, read_channels
 from forensic_spk.errors import AudioError, FspkError
 from forensic_spk.parallel import pmap
+from forensic_spk.remarks import Remark
 from forensic_spk.sources.folders import display_name, expand
 
 PHONETICS_S = 300.0
@@ -36,7 +37,7 @@ class Inspection:
     duration_s: float | None = None
     channels: int | None = None
     net_speech_s: float | None = None
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[Remark, ...] = ()
     format: Format | None = None
     channel: int | None = None
     quality: Quality | None = None
@@ -54,7 +55,7 @@ def inspect(
         channels = read_channels(path, name, selection)
     except AudioError as error:
         return Inspection(
-            name, False, str(error), findings=(Finding("unreadable", str(error)),), refused=True
+            name, False, str(error), findings=(Remark("unreadable", str(error)),), refused=True
         ), None
     try:
         recording = choose(channels, selection)
@@ -68,7 +69,7 @@ def inspect(
         refused = sum(one.has_speech for one in channels) < 2
         findings = (
             *recording.description.findings,
-            Finding("no-speech" if refused else "choose-channel", verdict),
+            Remark("no-speech" if refused else "choose-channel", verdict),
         )
     form = recording.format
     inspection = Inspection(

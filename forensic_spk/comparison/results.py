@@ -1,6 +1,7 @@
 """What a comparison found. Plain data, stored as JSON in the case and printed by `--json`."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from forensic_spk.audio.conditions import Cell
 from forensic_spk.audio.facts import Description, Selection
@@ -8,6 +9,7 @@ from forensic_spk.audio.simulate import Degradation
 from forensic_spk.comparison.plan import Plan
 from forensic_spk.comparison.validation import Validation
 from forensic_spk.populations.matching import Match
+from forensic_spk.remarks import Remark
 from forensic_spk.systems.system import PartSpec
 
 FORMAT = 1
@@ -51,19 +53,36 @@ class Basis:
 
 
 @dataclass(frozen=True)
+class Fit:
+    """Whether the recordings are like the population's in their conditions."""
+
+    verdict: Literal["fits", "unlike", "outside"]
+    """Only where they fit do the validation's error rates hold. Outside, the LR is withheld."""
+    error_rates_hold: bool
+    distance: float
+    """From the population's own trials, in units of the limit within which recordings fit."""
+    message: str
+    remark: Remark
+
+
+@dataclass(frozen=True)
 class Pairing:
-    """The evidence against one reference."""
+    """One questioned recording against one reference."""
 
     reference_id: str
     reference_name: str
     log10_lr: float | None = None
     basis: int | None = None
     left_out: str = ""
+    reason: Remark | None = None
+    """Behind `left_out`."""
+    evidence_id: str = ""
+    fit: Fit | None = None
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """One evidence against one speaker."""
+    """One evidence, which is an exhibit or a group of them, against one speaker."""
 
     evidence_id: str
     evidence_name: str
@@ -82,6 +101,21 @@ class Comparison:
     """The middle 95% when the population's speakers are drawn again, within the bounds."""
     log10_halves: tuple[float | None, ...] = ()
     references: tuple[Pairing, ...] = ()
+    fit: Fit | None = None
+    """The worst among the references used. None if no test was reached, and in format 1."""
+    held_by: Literal["", "validation", "builtin"] = ""
+    """Whose limit the LR is held at, where `bound_hit`."""
+    reasons: tuple[Remark, ...] = ()
+    """Behind `withheld`."""
+    remarks: tuple[Remark, ...] = ()
+    """What a reader must know beside this LR, such as a doubt about the speaker's sex."""
+    question: str = ""
+    """The id of the question that it answers, if any."""
+
+    @property
+    def exhibit_ids(self) -> tuple[str, ...]:
+        """The questioned recordings: one, or a group's."""
+        return tuple(dict.fromkeys(p.evidence_id or self.evidence_id for p in self.references))
 
 
 @dataclass(frozen=True)
@@ -101,6 +135,8 @@ class PopulationRecord:
     recordings: int
     excluded: dict[str, str]
     """Speakers who were left out, each with the reason."""
+    remarks: tuple[Remark, ...] = ()
+    """Behind `excluded`: a whole sentence for each."""
 
 
 @dataclass(frozen=True)
@@ -116,3 +152,14 @@ class Result:
     notes: tuple[str, ...]
     versions: dict[str, str] = field(default_factory=dict)
     format: int = FORMAT
+    remarks: tuple[Remark, ...] = ()
+    """Behind `notes`."""
+    revisions: dict[str, int] = field(default_factory=dict)
+    """Of each stage of the method."""
+    file: str = ""
+    """Where the case keeps the vectors and scores of its recordings."""
+
+    @property
+    def has_fit_test(self) -> bool:
+        """Results of 0.1.0 had none, and may be far too high."""
+        return bool(self.revisions)

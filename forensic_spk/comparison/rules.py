@@ -4,10 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from forensic_spk.audio import recording
 from forensic_spk.audio.conditions import Cell
 from forensic_spk.audio.fingerprint import Index
 from forensic_spk.audio.quality import is_denoised, sex_from_pitch
-from forensic_spk.comparison import leaks
+from forensic_spk.comparison import leaks, validation
 from forensic_spk.comparison.plan import Plan
 from forensic_spk.comparison.preparation import Prepared, prepare
 from forensic_spk.comparison.results import (
@@ -176,6 +177,7 @@ class Comparer:
             ),
             notes=tuple(self._notes),
             versions=software_versions(),
+            revisions={"audio": recording.REVISION, "validation": validation.REVISION},
         )
 
 

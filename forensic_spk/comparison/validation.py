@@ -38,6 +38,10 @@ class Validation:
     pooled: bool
     """Whether the same-sex trials of both sexes were used."""
     cllr_by_sex: dict[str, float]
+    strongly_misleading_same: float | None = None
+    """Same-speaker trials with an LR under 1/10. Format 1 did not store it."""
+    strongly_misleading_different: float | None = None
+    """Different-speaker trials with an LR over 10."""
 
 
 def validate(system: System, data: TrialData, sex: str = "") -> tuple[Validation, Arrays]:
@@ -98,6 +102,8 @@ def summarise(
         calibration=fitted,
         pooled=len(each) > 1,
         cllr_by_sex=each,
+        strongly_misleading_same=float((same < -1).mean()),
+        strongly_misleading_different=float((different > 1).mean()),
     )
     resampled = _resample(trials, len(female), scores, fitted)
     return validation, {"same": same, "different": different, "resampled": resampled}

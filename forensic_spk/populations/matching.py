@@ -13,6 +13,7 @@ from forensic_spk.audio.quality import is_denoised
 from forensic_spk.audio.simulate import Degradation
 from forensic_spk.populations.cuts import Cut, represent
 from forensic_spk.populations.population import Member, Population, filtered
+from forensic_spk.remarks import Remark
 from forensic_spk.storage import files
 from forensic_spk.systems.system import System
 
@@ -29,6 +30,8 @@ class Match:
     """Recordings that fitted as they were."""
     simulated: int
     differences: tuple[str, ...]
+    remarks: tuple[Remark, ...] = ()
+    """Behind `differences`."""
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,9 @@ from typing import BinaryIO
 import av
 from av.container import InputContainer
 
-from forensic_spk.audio.facts import Finding, RawFormat
+from forensic_spk.audio.facts import RawFormat
 from forensic_spk.errors import AudioError
+from forensic_spk.remarks import Remark
 
 # FFmpeg's demuxers for self-contained media, each with its usual extensions. Playlists, which
 # name other files, and headerless formats, whose rate it would guess, are left out on purpose.
@@ -50,19 +51,19 @@ PLAIN_OPTIONS = {"max_size": "16384", "max_probe_packets": "1"}
 class Opened:
     container: InputContainer
     kind: str
-    findings: list[Finding]
+    findings: list[Remark]
 
 
 def open_container(file: BinaryIO, name: str, raw: RawFormat | None) -> Opened:
     """Open `file` so that nothing in it can make FFmpeg read another file or an address."""
     options = {"protocol_whitelist": "none", "format_whitelist": ",".join(CONTAINERS)}
-    findings: list[Finding] = []
+    findings: list[Remark] = []
     if raw:
         _check_headerless(file, name, raw)
         options |= {"format_whitelist": raw.codec, "sample_rate": str(raw.rate_hz)}
         options["ch_layout"] = f"{raw.channels}c"
         stated = f"Read as headerless {raw.codec} at {raw.rate_hz} Hz, as the examiner stated."
-        findings.append(Finding("headerless", stated))
+        findings.append(Remark("headerless", stated))
     elif tag := _wav_tag(file, name):
         if tag in PLAIN_TAGS:
             options |= PLAIN_OPTIONS
@@ -70,7 +71,7 @@ def open_container(file: BinaryIO, name: str, raw: RawFormat | None) -> Opened:
             findings.append(finding)
             options["ignore_length"] = "1"
     elif _ogg_is_cut(file):
-        findings.append(Finding("truncated", "The file is cut off: its last page is missing."))
+        findings.append(Remark("truncated", "The file is cut off: its last page is missing."))
     try:
         container = _open(file, raw.codec if raw else None, options)
     except (av.FFmpegError, OSError, ValueError) as error:
@@ -82,7 +83,7 @@ def open_container(file: BinaryIO, name: str, raw: RawFormat | None) -> Opened:
     suffix = PurePath(name).suffix.lower()
     if not raw and suffix in EXTENSIONS and suffix[1:] not in CONTAINERS[kind].split():
         message = f"The name ends in {suffix}, but the content is {kind}. It was read as {kind}."
-        findings.append(Finding("false-extension", message))
+        findings.append(Remark("false-extension", message))
     return Opened(container, kind, findings)
 
 
@@ -120,23 +121,23 @@ def _wav_tag(file: BinaryIO, name: str) -> int | None:
     return tag
 
 
-def _wav_length(file: BinaryIO) -> Finding | None:
+def _wav_length(file: BinaryIO) -> Remark | None:
     """A finding where a WAV header's length disagrees with the file."""
     size = file.seek(0, os.SEEK_END)
     if (declared := _seek_chunk(file, b"data")) is None:
         return None
     present = size - file.tell()
     if declared == 0 or declared >= 0x7FFFF000 > present:
-        return Finding("no-length", "The header states no length. All of the file was read.")
+        return Remark("no-length", "The header states no length. All of the file was read.")
     if declared > present:
         share = f"{present / declared:.0%}"
-        return Finding("truncated", f"The file is cut off: it has {share} of the declared audio.")
+        return Remark("truncated", f"The file is cut off: it has {share} of the declared audio.")
     file.seek(declared + declared % 2, os.SEEK_CUR)
     chunk, following = _chunk(file)
     is_chunk = all(32 <= byte < 127 for byte in chunk) and following <= present - declared
     if present - declared > 512 and not is_chunk and chunk[:3] != b"ID3":
         message = "Audio continues past the length in the header. All of the file was read."
-        return Finding("stale-length", message)
+        return Remark("stale-length", message)
     return None
 
 

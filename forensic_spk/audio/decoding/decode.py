@@ -9,9 +9,10 @@ from av.container import InputContainer
 
 from forensic_spk.audio.decoding.containers import Opened, open_container
 from forensic_spk.audio.decoding.sink import Sink, check_length
-from forensic_spk.audio.facts import Finding, Format, RawFormat, clock
+from forensic_spk.audio.facts import Format, RawFormat, clock
 from forensic_spk.audio.signal import Signal
 from forensic_spk.errors import AudioError
+from forensic_spk.remarks import Remark
 
 # Containers round their timestamps, so smaller jumps are no gaps.
 GAP_S = 0.05
@@ -29,7 +30,7 @@ class Decoded:
     channels: list[Signal]
     """At 8 kHz where the file's rate is no higher, else at 16 kHz."""
     clipped_s: list[float]
-    findings: list[Finding]
+    findings: list[Remark]
 
 
 def decode(
@@ -162,7 +163,7 @@ class _Reader:
             Format(self.kind, self.codec, sink.rates_hz[0], channels, tracks, duration_s, kbit_s),
             sink.channels,
             sink.clipped_s.tolist(),
-            [Finding(code, message) for code, message in found.items()],
+            [Remark(code, message) for code, message in found.items()],
         )
 
 

@@ -10,7 +10,14 @@ if TYPE_CHECKING:
     from forensic_spk.audio.facts import Selection
     from forensic_spk.casework.case import Case
     from forensic_spk.casework.compare import compare, quick_look
-    from forensic_spk.casework.intake import add_evidence, add_references, select, withdraw
+    from forensic_spk.casework.exhibits import mark_exhibit, rename_speaker, select, withdraw
+    from forensic_spk.casework.intake import add_evidence, add_references
+    from forensic_spk.casework.questions import (
+        add_group,
+        add_question,
+        withdraw_group,
+        withdraw_question,
+    )
     from forensic_spk.comparison.plan import Plan
     from forensic_spk.comparison.results import Comparison, Result
     from forensic_spk.disclosure.export import export
@@ -27,7 +34,9 @@ _HOMES = {
     "research.evaluation": ("Evaluation", "evaluate"),
     "disclosure.export": ("export",),
     "research.identification": ("identify",),
-    "casework.intake": ("add_evidence", "add_references", "select", "withdraw"),
+    "casework.intake": ("add_evidence", "add_references"),
+    "casework.exhibits": ("mark_exhibit", "rename_speaker", "select", "withdraw"),
+    "casework.questions": ("add_group", "add_question", "withdraw_group", "withdraw_question"),
     "populations.store": ("add_population",),
     "research.protocols": ("Protocol",),
     "comparison.results": ("Comparison", "Result"),
@@ -41,8 +50,10 @@ _HOMES = {
 }
 __all__ = [
     "Case", "Comparison", "Evaluation", "FspkError", "Plan", "Protocol", "Result", "Selection",
-    "__version__", "add_evidence", "add_population", "add_references", "compare", "evaluate",
-    "export", "identify", "issue_report", "quick_look", "select", "train", "verify", "withdraw",
+    "__version__", "add_evidence", "add_group", "add_population", "add_question", "add_references",
+    "compare", "evaluate", "export", "identify", "issue_report", "mark_exhibit", "quick_look",
+    "rename_speaker", "select", "train", "verify", "withdraw", "withdraw_group",
+    "withdraw_question",
 ]  # fmt: skip
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -13,25 +14,35 @@ import msgspec
 
 from forensic_spk.casework.records import (
     PARTICULARS,
+    PERSONAL,
+    PROPOSITIONS,
+    REQUIRED,
+    Approval,
     Exhibit,
     ExhibitChange,
+    Group,
     Issued,
     Note,
     Particulars,
     PlanChange,
+    Question,
+    QuickLook,
+    Renaming,
     Role,
     Run,
 )
 from forensic_spk.comparison.plan import Plan
 from forensic_spk.errors import CaseError
 from forensic_spk.storage import files
-from forensic_spk.storage.chain import Chain, Entry
+from forensic_spk.storage.chain import Chain, Entry, user
 from forensic_spk.storage.home import home
 
 T = TypeVar("T")
 LOG = "audit.jsonl"
 STORED_PATH = re.compile(r"(exhibits|results|data|reports)/[a-z0-9][a-z0-9.-]{0,80}")
 NOTHING: Mapping[str, str] = {}
+PASSIVE = ("approve", "bench", "case.import", "export", "report", "review")
+"""Actions that change nothing that a report says of the case."""
 
 
 class Case:
@@ -43,8 +54,15 @@ class Case:
             raise CaseError(f"There is no case in {folder}. Start one with: fspk case new DIR")
         self.chain = Chain(self.folder / LOG)
         self.particulars = Particulars()
+        self.written: dict[str, Entry] = {}
+        """The entry that last set each of the particulars."""
         self.exhibits: dict[str, Exhibit] = {}
+        self.groups: dict[str, Group] = {}
+        self.questions: dict[str, Question] = {}
         self.notes: list[tuple[Entry, Note]] = []
+        """Notes and custody events. Bench notes are on the trail only."""
+        self.approvals: list[tuple[Entry, Approval]] = []
+        self.quick_looks: list[tuple[Entry, QuickLook]] = []
         self.runs: list[tuple[Entry, Run]] = []
         self.reports: list[tuple[Entry, Issued]] = []
         self.plan = Plan()
@@ -99,6 +117,29 @@ class Case:
         primary = (pair for pair in reversed(self.runs) if pair[1].primary)
         return next((pair for pair in primary if pair[1].plan == self.plan), None)
 
+    @property
+    def approval(self) -> tuple[Entry, Approval] | None:
+        """The latest approval, unless the case has changed since."""
+        return next((p for p in self.approvals[-1:] if not self.changes_after(p[0].number)), None)
+
+    @property
+    def open_questions(self) -> list[Question]:
+        return [one for one in self.questions.values() if not one.withdrawn]
+
+    def run_behind(self, issued: Issued) -> int:
+        """The number, from 1, of the run that a report led with."""
+        earlier = ((n, e, run) for n, (e, run) in enumerate(self.runs, 1) if run.primary)
+        return issued.run or max(n for n, entry, _ in earlier if entry.number <= issued.entries)
+
+    def changes_after(self, entries: int) -> list[Entry]:
+        """What has changed the case since its trail had that many entries."""
+        return [entry for entry in self.chain.entries[entries:] if entry.action not in PASSIVE]
+
+    def missing(self) -> list[str]:
+        """The particulars without which a report stays a draft. Questions bring propositions."""
+        given = PROPOSITIONS if self.open_questions else ()
+        return [one for one in REQUIRED if one not in given and not getattr(self.particulars, one)]
+
     def changed_since(self, entry: Entry) -> list[str]:
         """The exhibits that were added, selected anew or withdrawn after `entry`."""
         return [one.id for one in self.exhibits.values() if one.state > entry.number]
@@ -118,14 +159,50 @@ class Case:
             raise CaseError(f"No {role or 'exhibit'} {name} is in this case. See: fspk case show")
         return found[0]
 
-    def set(self, **particulars: str) -> None:
-        """Record the examiner's words for any fields of `Particulars`."""
+    def speaker(self, name: str) -> str:
+        """A known speaker's name, as the case spells it."""
+        known = {name_key(one.speaker): one.speaker for one in self.active("reference")}
+        if name_key(name) not in known:
+            names = ", ".join(known.values()) or "none yet"
+            raise CaseError(f"This case has no reference of {name}. Its speakers: {names}.")
+        return known[name_key(name)]
+
+    def set(self, **particulars: str) -> list[str]:
+        """Record the examiner's words for any fields of `Particulars`.
+
+        A change of examiner empties the last one's personal fields. Their names are returned.
+        """
         if unknown := [name for name in particulars if name not in PARTICULARS]:
             raise CaseError(
                 f"A case has no field {unknown[0]!r}. It has: {', '.join(PARTICULARS)}."
             )
+        words = {name: text.strip() for name, text in particulars.items()}
         with self.writing():
-            self.record("case.set", {name: text.strip() for name, text in particulars.items()})
+            last = self.particulars.examiner
+            handed_over = last and name_key(words.get("examiner", last)) != name_key(last)
+            emptied = [
+                name
+                for name in PERSONAL
+                if handed_over and name not in words and getattr(self.particulars, name)
+            ]
+            self.record("case.set", words | dict.fromkeys(emptied, ""))
+        return emptied
+
+    def approve(self, by: str = "", note: str = "") -> Approval:
+        """Record a second examiner's check of the case as it stands.
+
+        Without `by`, that is FSPK_USER, else the case's reviewer, else the login.
+        """
+        with self.writing():
+            by = by.strip() or user(self.particulars.reviewer)
+            if name_key(by) == name_key(self.particulars.examiner):
+                raise CaseError(
+                    f"{by} is this case's examiner. A second examiner approves it: "
+                    "fspk case approve --by NAME"
+                )
+            approval = Approval(by, self.chain.head, note.strip())
+            self.record("approve", approval)
+        return approval
 
     def choose(self, plan: Plan, reason: str = "") -> None:
         """Make `plan` the primary one."""
@@ -140,12 +217,15 @@ class Case:
     def has_lrs(self) -> bool:
         return any(run.gave_lrs for _, run in self.runs)
 
-    def note(self, text: str, exhibit: str = "", *, custody: bool = False) -> None:
+    def note(
+        self, text: str, exhibit: str = "", *, custody: bool = False, bench: bool = False
+    ) -> None:
+        """A bench note stays on the trail, and so in a bundle, but out of the report."""
         if not text.strip():
             raise CaseError("The note is empty.")
         with self.writing():
             about = self.exhibit(exhibit).id if exhibit else ""
-            self.record("custody" if custody else "note", Note(text, about))
+            self.record("bench" if bench else "custody" if custody else "note", Note(text, about))
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -226,11 +306,24 @@ class Case:
             case "case.new" | "case.set":
                 words = {k: v for k, v in self.details(entry, dict).items() if k in PARTICULARS}
                 self.particulars = replace(self.particulars, **words)
+                self.written |= dict.fromkeys(words, entry)
             case "case.plan":
                 self.plan = self.details(entry, PlanChange).plan
-            case "exhibit.add" | "exhibit.select" | "exhibit.withdraw":
+            case action if action.startswith("exhibit."):
                 exhibit = self.details(entry, ExhibitChange).exhibit
                 self.exhibits[exhibit.id] = exhibit
+            case "speaker.rename":
+                self._rename(self.details(entry, Renaming), entry.number)
+            case "group.set" | "group.withdraw":
+                group = self.details(entry, Group)
+                self.groups[group.id] = group
+            case "question.add" | "question.withdraw":
+                question = self.details(entry, Question)
+                self.questions[question.id] = question
+            case "approve":
+                self.approvals.append((entry, self.details(entry, Approval)))
+            case "quick-look":
+                self.quick_looks.append((entry, self.details(entry, QuickLook)))
             case "note" | "custody":
                 self.notes.append((entry, self.details(entry, Note)))
             case "compare":
@@ -239,6 +332,25 @@ class Case:
                 self.plan = run.plan if run.primary else self.plan
             case "report":
                 self.reports.append((entry, self.details(entry, Issued)))
+
+    def _rename(self, names: Renaming, state: int) -> None:
+        for exhibit in self.active("reference"):
+            if exhibit.speaker == names.old:
+                self.exhibits[exhibit.id] = replace(exhibit, speaker=names.new, state=state)
+        for question in self.open_questions:
+            if question.speaker == names.old:
+                self.questions[question.id] = replace(question, speaker=names.new)
+
+
+def name_key(name: str) -> str:
+    """The same for two spellings that differ only in case, spacing or Unicode form."""
+    return unicodedata.normalize("NFKC", " ".join(name.split())).casefold()
+
+
+def required(reason: str) -> str:
+    if not reason.strip():
+        raise CaseError("Give a --reason. It goes on the audit trail.")
+    return reason.strip()
 
 
 def locate() -> Path | None:

@@ -1,17 +1,17 @@
-"""Taking exhibits into a case, changing what is selected of them, and withdrawing them."""
+"""Taking exhibits into a case."""
 
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from forensic_spk.audio.channels import WHOLE, load
+from forensic_spk.audio.channels import WHOLE
 from forensic_spk.audio.facts import Description, Selection
 from forensic_spk.casework.case import Case
-from forensic_spk.casework.records import Exhibit, ExhibitChange, Note, Role
-from forensic_spk.errors import AudioError, CaseError, FspkError
-from forensic_spk.libraries import software_versions
+from forensic_spk.casework.exhibits import measure, parse_date, record_change, spelling
+from forensic_spk.casework.records import Exhibit, Note, Role
+from forensic_spk.errors import AudioError, FspkError
 from forensic_spk.parallel import pmap
 from forensic_spk.sources.folders import display_name, expand
 from forensic_spk.sources.lists import parse_sex
@@ -26,6 +26,26 @@ class Intake:
     """A message for each file that was not added."""
 
 
+@dataclass(frozen=True)
+class _Stated:
+    """What the examiner says of the files that are added together."""
+
+    role: Role
+    speaker: str
+    selection: Selection
+    sex: str
+    custody: str
+    mark: str
+    recorded: str
+
+
+@dataclass(frozen=True)
+class _Measured:
+    path: Path
+    sha256: str
+    description: Description
+
+
 def add_evidence(
     case: Case,
     paths: Sequence[str | Path],
@@ -33,9 +53,12 @@ def add_evidence(
     *,
     sex: str = "",
     custody: str = "",
+    mark: str = "",
+    recorded: str = "",
 ) -> Intake:
     """Add questioned recordings, from files or folders. A bad file does not stop the rest."""
-    return _add(case, "evidence", "", paths, selection, parse_sex(sex), custody)
+    said = (parse_sex(sex), custody, mark.strip(), parse_date(recorded))
+    return _add(case, paths, _Stated("evidence", "", selection, *said))
 
 
 def add_references(
@@ -46,110 +69,29 @@ def add_references(
     *,
     sex: str = "",
     custody: str = "",
+    mark: str = "",
+    recorded: str = "",
 ) -> Intake:
     """Add recordings of a known speaker, as `add_evidence` does."""
-    if not (speaker := " ".join(speaker.split())):
-        raise CaseError("A reference needs the name of its speaker.")
-    return _add(case, "reference", speaker, paths, selection, parse_sex(sex), custody)
+    said = (parse_sex(sex), custody, mark.strip(), parse_date(recorded))
+    return _add(case, paths, _Stated("reference", spelling(case, speaker), selection, *said))
 
 
-def select(
-    case: Case, name: str, selection: Selection, reason: str, *, sex: str | None = None
-) -> Exhibit:
-    """Change which audio of an exhibit is analysed. Results on the old selection are superseded."""
-    exhibit = _changeable(case, name, reason)
-    description = load(
-        case.checked(exhibit.path), exhibit.name, selection, case.scratch
-    ).description
-    sex = exhibit.sex if sex is None else parse_sex(sex)
-    with case.writing():
-        changed = replace(
-            _changeable(case, exhibit.id, reason),
-            selection=selection,
-            description=description,
-            sex=sex,
-        )
-        return _record(case, "exhibit.select", changed, reason, {})
-
-
-def withdraw(case: Case, name: str, reason: str) -> Exhibit:
-    """Retire an exhibit. Its file and its history stay."""
-    with case.writing():
-        exhibit = replace(_changeable(case, name, reason), withdrawn=reason.strip())
-        return _record(case, "exhibit.withdraw", exhibit, reason, {})
-
-
-def _changeable(case: Case, name: str, reason: str) -> Exhibit:
-    exhibit = case.exhibit(name)
-    if exhibit.withdrawn:
-        raise CaseError(f"{exhibit.id} has been withdrawn. Add the file again to use it.")
-    if not reason.strip():
-        raise CaseError("Give a --reason. It goes on the audit trail.")
-    return exhibit
-
-
-def _record(
-    case: Case, action: str, exhibit: Exhibit, reason: str, stored: dict[str, str]
-) -> Exhibit:
-    exhibit = replace(exhibit, state=len(case.chain.entries) + 1)
-    case.record(action, ExhibitChange(exhibit, reason.strip()), stored, software_versions())
-    return exhibit
-
-
-def _examine(case: Case, selection: Selection, path: Path) -> tuple[str, Description] | str:
-    """The file's hash and description, or why it is refused."""
-    try:
-        sha256 = files.file_sha256(path) if path.is_file() else ""
-        return sha256, load(path, display_name(path), selection, case.scratch).description
-    except FspkError as error:
-        return str(error)
-    except OSError as error:
-        return f"{display_name(path)} could not be read: {error.strerror}."
-
-
-def _add(
-    case: Case,
-    role: Role,
-    speaker: str,
-    paths: Sequence[str | Path],
-    selection: Selection,
-    sex: str,
-    custody: str,
-) -> Intake:
-    intake, found = Intake(), expand(paths)
-    examined = pmap(partial(_examine, case, selection), found, "Adding recordings", local=True)
-    for path, outcome in zip(found, examined, strict=True):
-        if isinstance(outcome, str):
-            intake.refused.append(outcome)
+def _add(case: Case, paths: Sequence[str | Path], stated: _Stated) -> Intake:
+    intake, examine = Intake(), partial(_examine, case, stated.selection)
+    for outcome in pmap(examine, expand(paths), "Adding recordings", local=True):
+        if isinstance(outcome, FspkError):
+            intake.refused.append(str(outcome))
             continue
-        sha256, description = outcome
         with case.writing():
-            own = [one for one in case.exhibits.values() if one.role == role]
-            spelling = next(
-                (e.speaker for e in own if e.speaker.casefold() == speaker.casefold()), speaker
-            )
-            exhibit = Exhibit(
-                f"{role[0].upper()}{len(own) + 1}",
-                role,
-                display_name(path),
-                sha256,
-                path.stat().st_size,
-                spelling,
-                sex,
-                selection,
-                description,
-                state=0,
-            )
-            twin = next(
-                (one for one in own if one.sha256 == sha256 and _same_audio(one, exhibit)), None
-            )
+            exhibit = _next_exhibit(case, outcome, stated)
+            twin = next((e for e in case.active(stated.role) if _same_audio(e, exhibit)), None)
             if twin is None:
-                _copy_in(case, path, exhibit)
-                intake.added.append(
-                    _record(case, "exhibit.add", exhibit, "", {exhibit.path: sha256})
-                )
-                if custody:
-                    case.record("custody", Note(custody, exhibit.id))
+                _copy_in(case, outcome.path, exhibit)
+                stored = {exhibit.path: exhibit.sha256}
+                intake.added.append(record_change(case, "exhibit.add", exhibit, stored=stored))
+                if stated.custody:
+                    case.record("custody", Note(stated.custody, exhibit.id))
             elif twin.speaker == exhibit.speaker:
                 intake.duplicates.append(
                     f"{exhibit.name} is already in the case as {twin.id} ({twin.name})."
@@ -161,11 +103,40 @@ def _add(
     return intake
 
 
+def _examine(case: Case, selection: Selection, path: Path) -> _Measured | FspkError:
+    try:
+        sha256 = files.file_sha256(path) if path.is_file() else ""
+        return _Measured(path, sha256, measure(case, path, display_name(path), selection))
+    except FspkError as error:
+        return error
+    except OSError as error:
+        return AudioError(f"{display_name(path)} could not be read: {error.strerror}.")
+
+
+def _next_exhibit(case: Case, file: _Measured, stated: _Stated) -> Exhibit:
+    number = 1 + sum(one.role == stated.role for one in case.exhibits.values())
+    return Exhibit(
+        f"{stated.role[0].upper()}{number}",
+        stated.role,
+        display_name(file.path),
+        file.sha256,
+        file.path.stat().st_size,
+        stated.speaker and spelling(case, stated.speaker),
+        stated.sex,
+        stated.selection,
+        file.description,
+        state=0,
+        mark=stated.mark,
+        recorded=stated.recorded,
+    )
+
+
 def _same_audio(old: Exhibit, new: Exhibit) -> bool:
     first, second = (
-        (e.description.track, e.description.channel, e.selection.ranges) for e in (old, new)
+        (e.sha256, e.description.track, e.description.channel, e.selection.ranges)
+        for e in (old, new)
     )
-    return first == second and not old.withdrawn
+    return first == second
 
 
 def _copy_in(case: Case, path: Path, exhibit: Exhibit) -> None:

@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 
 from forensic_spk.audio.facts import Description, Selection
 from forensic_spk.comparison.plan import Plan
+from forensic_spk.sources.labels import Turn
 
 Role: TypeAlias = Literal["evidence", "reference"]
 
@@ -24,14 +25,35 @@ class Particulars:
     different_speaker: str = ""
     population_reason: str = ""
     declaration: str = ""
+    addressee: str = ""
+    reference: str = ""
+    """The court's or the client's number for the matter."""
+    conclusion: str = ""
+    observations: str = ""
+    """Auditory and phonetic."""
+    reliance: str = ""
+    """Whose work or opinion the examiner relied on."""
+    range_of_opinion: str = ""
+    literature: str = ""
+    publications: str = ""
+    testimony: str = ""
+    """Other cases in which the examiner has testified."""
 
     def missing(self) -> list[str]:
-        """The fields without which a report stays a draft."""
-        optional = ("laboratory", "reviewer", "assumptions")
-        return [name for name in PARTICULARS if name not in optional and not getattr(self, name)]
+        return [name for name in REQUIRED if not getattr(self, name)]
 
 
 PARTICULARS = tuple(field.name for field in fields(Particulars))
+PROPOSITIONS = ("same_speaker", "different_speaker")
+REQUIRED = (
+    "title", "examiner", "qualifications", "instructions", *PROPOSITIONS, "population_reason",
+    "declaration",
+)  # fmt: skip
+"""Without these a report stays a draft."""
+STATEMENTS = ("reliance", "range_of_opinion", "literature", "publications", "testimony")
+"""What Criminal Procedure Rules 19.4 and US Rule 16 ask of an expert besides."""
+PERSONAL = ("qualifications", "declaration", "reviewer", "conclusion", "observations", *STATEMENTS)
+"""What a new examiner does not inherit."""
 
 
 @dataclass(frozen=True)
@@ -49,9 +71,15 @@ class Exhibit:
     selection: Selection
     description: Description
     state: int
-    """The number of the audit entry that last changed the exhibit."""
+    """The number of the audit entry that last changed anything that a result rests on."""
     withdrawn: str = ""
     """The reason, once withdrawn."""
+    mark: str = ""
+    """The police's or the client's mark on it."""
+    recorded: str = ""
+    """When it was recorded, as the examiner was told: ISO 8601, from a year to a second."""
+    turns: tuple[Turn, ...] = ()
+    """Who speaks when on the selected channel, once the examiner has said so."""
 
     @property
     def path(self) -> str:
@@ -62,6 +90,52 @@ class Exhibit:
 class ExhibitChange:
     exhibit: Exhibit
     reason: str = ""
+
+
+@dataclass(frozen=True)
+class Renaming:
+    """A correction of a known speaker's name."""
+
+    old: str
+    new: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Group:
+    """Questioned recordings that the examiner takes to be of one speaker."""
+
+    id: str
+    """G1, G2..."""
+    name: str
+    exhibits: tuple[str, ...]
+    """Their ids. One that is withdrawn later stays listed, and is no longer weighed."""
+    reason: str
+    withdrawn: str = ""
+
+
+@dataclass(frozen=True)
+class Question:
+    """Is this evidence of this speaker?"""
+
+    id: str
+    """Q1, Q2..."""
+    evidence: str
+    """The id of an exhibit or a group."""
+    speaker: str
+    same_speaker: str
+    different_speaker: str
+    withdrawn: str = ""
+
+
+@dataclass(frozen=True)
+class Approval:
+    """A second examiner's check of the case as it stood."""
+
+    by: str
+    head: str
+    """The audit trail's hash at the time."""
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -93,6 +167,19 @@ class Run:
 
 
 @dataclass(frozen=True)
+class QuickLook:
+    """A comparison of loose files, made in the case's folder."""
+
+    questioned: str
+    known: tuple[str, ...]
+    sha256: tuple[str, ...]
+    """Of the questioned file, then of the known ones."""
+    plan: Plan
+    log10_lr: float | None
+    """None if it was withheld."""
+
+
+@dataclass(frozen=True)
 class Issued:
     """One report."""
 
@@ -103,3 +190,9 @@ class Issued:
     head: str
     """The audit trail's hash when it had that many entries."""
     settings: dict[str, str] = field(default_factory=dict)
+    run: int | None = None
+    """The number, from 1, of the run that it leads with. Format 1 did not store it."""
+    replaces: int | None = None
+    """The number of the report whose place it takes."""
+    left_out: tuple[str, ...] = ()
+    """The withdrawn exhibits whose figures it does not show."""

@@ -79,7 +79,7 @@ class Chain:
             format=FORMAT,
             number=len(self.entries) + 1,
             time=datetime.now(UTC).isoformat(timespec="seconds"),
-            who=os.environ.get("FSPK_USER") or _login(),
+            who=user(),
             action=action,
             details=msgspec.Raw(msgspec.json.encode(details)),
             files=dict(files),
@@ -132,6 +132,11 @@ def _holds_a_whole_value(text: bytes) -> bool:
     except (ValueError, RecursionError):
         return False
     return True
+
+
+def user(otherwise: str = "") -> str:
+    """Who is at work: FSPK_USER, else `otherwise`, else the login."""
+    return os.environ.get("FSPK_USER") or otherwise or _login()
 
 
 def _login() -> str:

@@ -156,7 +156,7 @@ def commands(role: "Role") -> dict[str, Callable[..., None]]:
         one_voice: o.OneVoice = False,
         case_dir: o.CaseDir = None,
     ) -> None:
-        from forensic_spk.casework import intake
+        from forensic_spk.casework import exhibits
 
         case = o.open_case(case_dir)
         exhibit = case.exhibit(name, role)
@@ -164,14 +164,14 @@ def commands(role: "Role") -> dict[str, Callable[..., None]]:
             track, channel, ranges, segments, label, one_voice=one_voice, recording=exhibit.name
         )
         chosen = exhibit.selection.updated(changes, whole=whole)
-        show_exhibits([intake.select(case, exhibit.id, chosen, reason, sex=sex or None)])
+        show_exhibits([exhibits.select(case, exhibit.id, chosen, reason, sex=sex or None)])
         _superseding(bool(case.runs))
 
     def withdraw(name: Name, reason: o.Reason, case_dir: o.CaseDir = None) -> None:
-        from forensic_spk.casework import intake
+        from forensic_spk.casework import exhibits
 
         case = o.open_case(case_dir)
-        show_exhibits([intake.withdraw(case, case.exhibit(name, role).id, reason)])
+        show_exhibits([exhibits.withdraw(case, case.exhibit(name, role).id, reason)])
         _superseding(bool(case.runs))
 
     first = f"{role[0].upper()}1"

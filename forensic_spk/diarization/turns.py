@@ -5,6 +5,7 @@ resolves a tenth of a second.
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,8 +13,10 @@ from forensic_spk import dsp
 from forensic_spk.api import Array
 from forensic_spk.audio import spans
 from forensic_spk.audio.recording import Voice
+from forensic_spk.diarization.guard import guard_key
 from forensic_spk.diarization.voices import (
     MOST_SPEAKERS,
+    Windows,
     affinities_of,
     embed,
     group_by_voice,
@@ -21,6 +24,7 @@ from forensic_spk.diarization.voices import (
 )
 from forensic_spk.errors import FspkError
 from forensic_spk.sources.labels import Turn
+from forensic_spk.storage import files
 from forensic_spk.systems.system import System
 
 STEPS = 15
@@ -32,9 +36,23 @@ MARGIN_S = 0.2
 
 def diarize(system: System, voice: Voice, speakers: int | None = None) -> list[Turn]:
     """Turns labelled S1, S2... in order of first speech. `speakers` is estimated if not given."""
-    if speakers is not None and not 1 <= speakers <= MOST_SPEAKERS:
+    return proposals(system, voice, [speakers])[0]
+
+
+def proposals(system: System, voice: Voice, counts: Sequence[int | None]) -> list[list[Turn]]:
+    """The turns for each number of speakers, from one pass over the audio."""
+    if any(count is not None and not 1 <= count <= MOST_SPEAKERS for count in counts):
         raise FspkError(f"The number of speakers must lie between 1 and {MOST_SPEAKERS}.")
     windows = embed(system, voice)
+    return [_propose(voice, windows, count) for count in counts]
+
+
+def proposal_key(system: System) -> str:
+    """A hash of all that turns depend on, beside the voice."""
+    return files.digest(system.sha256, guard_key())
+
+
+def _propose(voice: Voice, windows: Windows, speakers: int | None) -> list[Turn]:
     groups = group_by_voice(windows, speakers)
     labels = np.zeros(len(windows.vectors), int)
     for number, group in enumerate(groups):

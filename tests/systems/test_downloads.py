@@ -30,7 +30,7 @@ def test_pull_installs_the_file_that_has_the_pinned_hash(hub, shared, run, monke
     monkeypatch.setitem(
         networks.PINNED, "campplus", replace(networks.PINNED["campplus"], sha256=sha256(content))
     )
-    assert run("model", "pull", "--json").json["is_pinned_file"]
+    assert run("model", "pull", "campplus", "--json").json["is_pinned_file"]
     assert run("model", "list", "--json").json["default"] == "neural"
 
 

@@ -11,6 +11,7 @@ from forensic_spk.audio.facts import Quality
 from forensic_spk.audio.quality import CLIPPED, NARROWBAND_HZ
 from forensic_spk.audio.simulate import Degradation
 from forensic_spk.errors import FspkError
+from forensic_spk.remarks import Remark, remark
 
 DURATIONS_S = (3.0, 5.0, 8.0, 12.0, 20.0, 30.0, 45.0)
 LEAST_FOR_LR_S = 3.0
@@ -142,14 +143,26 @@ def worst_of(first: Degradation, second: Degradation) -> Degradation:
     )
 
 
-def in_words(steps: Degradation) -> str:
-    noise = {"mixed": "noise", "babble": "babble", "steady": "steady noise"}[steps.noise]
-    codec = "a stand-in for AMR" if steps.codec == "amr" else steps.codec.upper()
-    parts = {
-        f"{steps.low_hz} to {steps.high_hz} Hz": steps.low_hz > 0 or steps.high_hz < 8000,
-        f"{noise} at {steps.snr_db or 0:g} dB": steps.snr_db is not None,
-        f"reverberation of {steps.reverb_s:g} s": steps.reverb_s > 0,
-        "clipping": steps.clipped,
-        codec: steps.codec != "none",
+def described(steps: Degradation) -> tuple[Remark, ...]:
+    """A phrase for each step."""
+    level = f"{steps.snr_db or 0:g}"
+    noise = {
+        "mixed": remark("noise", "noise at {level} dB", level=level),
+        "babble": remark("noise", "babble at {level} dB", level=level),
+        "steady": remark("noise", "steady noise at {level} dB", level=level),
     }
-    return ", ".join(words for words, holds in parts.items() if holds) or "clean wideband"
+    phrases = (
+        (steps.low_hz > 0 or steps.high_hz < 8000)
+        and remark("band", "{low} to {high} Hz", low=steps.low_hz, high=steps.high_hz),
+        steps.snr_db is not None and noise[steps.noise],
+        steps.reverb_s > 0
+        and remark("reverberation", "reverberation of {time} s", time=f"{steps.reverb_s:g}"),
+        steps.clipped and remark("clipping", "clipping"),
+        steps.codec == "amr" and remark("codec", "a stand-in for AMR"),
+        steps.codec not in ("none", "amr") and remark("codec", "{name}", name=steps.codec.upper()),
+    )
+    return tuple(one for one in phrases if one) or (remark("clean", "clean wideband"),)
+
+
+def in_words(steps: Degradation) -> str:
+    return ", ".join(one.message for one in described(steps))

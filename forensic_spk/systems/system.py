@@ -88,6 +88,8 @@ class Training:
     """The first 16 digits of each file's SHA-256."""
     copies: int
     speeds: tuple[float, ...]
+    unusable: tuple[str, ...] = ()
+    """Where each recording that was left out is listed."""
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from forensic_spk.comparison.plan import Plan
     from forensic_spk.comparison.results import Comparison, Result
     from forensic_spk.disclosure.export import export
+    from forensic_spk.disclosure.importing import import_case
     from forensic_spk.disclosure.verify import verify
     from forensic_spk.populations.store import add_population
     from forensic_spk.report.issue import issue_report
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "research.evaluation": ("Evaluation", "evaluate"),
     "disclosure.export": ("export",),
+    "disclosure.importing": ("import_case",),
     "research.identification": ("identify",),
     "casework.intake": ("add_evidence", "add_references"),
     "casework.exhibits": ("mark_exhibit", "rename_speaker", "select", "withdraw"),
@@ -51,9 +53,9 @@ _HOMES = {
 __all__ = [
     "Case", "Comparison", "Evaluation", "FspkError", "Plan", "Protocol", "Result", "Selection",
     "__version__", "add_evidence", "add_group", "add_population", "add_question", "add_references",
-    "compare", "evaluate", "export", "identify", "issue_report", "mark_exhibit", "quick_look",
-    "rename_speaker", "select", "train", "verify", "withdraw", "withdraw_group",
-    "withdraw_question",
+    "compare", "evaluate", "export", "identify", "import_case", "issue_report", "mark_exhibit",
+    "quick_look", "rename_speaker", "select", "train", "verify", "withdraw",
+    "withdraw_group", "withdraw_question",
 ]  # fmt: skip
 
 

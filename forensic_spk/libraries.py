@@ -1,19 +1,22 @@
 """The versions of the libraries on which the numbers rest."""
 
 import sys
+from contextlib import suppress
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 
 from forensic_spk.version import __version__
+
+LIBRARIES = ("numpy", "scipy", "av", "soxr", "soundfile", "onnxruntime", "scikit-learn", "hmmlearn")
 
 
 @cache
 def software_versions() -> dict[str, str]:
-    """The libraries on which an LR's numbers rest."""
+    """Of those that are installed. FFmpeg is apart, since av may be built against any."""
     import av
-    import numpy
-    import soxr
 
-    own = {"fspk": __version__, "python": sys.version.split()[0], "numpy": numpy.__version__}
-    own |= {"av": av.__version__, "ffmpeg": av.ffmpeg_version_info, "soxr": soxr.__version__}
-    return own | {name: version(name) for name in ("soundfile", "onnxruntime")}
+    found = {"fspk": __version__, "python": sys.version.split()[0]}
+    for name in LIBRARIES:
+        with suppress(PackageNotFoundError):
+            found[name] = version(name)
+    return found | {"ffmpeg": av.ffmpeg_version_info}

@@ -33,14 +33,17 @@ from forensic_spk.casework.records import (
 )
 from forensic_spk.comparison.plan import Plan
 from forensic_spk.errors import CaseError
+from forensic_spk.remarks import Remark, remark
 from forensic_spk.storage import files
 from forensic_spk.storage.chain import Chain, Entry, user
 from forensic_spk.storage.home import home
 
 T = TypeVar("T")
 LOG = "audit.jsonl"
-STORED_PATH = re.compile(r"(exhibits|results|data|reports)/[a-z0-9][a-z0-9.-]{0,80}")
+FOLDERS = ("exhibits", "results", "data", "reports")
+STORED_PATH = re.compile(rf"({'|'.join(FOLDERS)})/[a-z0-9][a-z0-9.-]{{0,80}}")
 NOTHING: Mapping[str, str] = {}
+NAMED = 8
 PASSIVE = ("approve", "bench", "case.import", "export", "report", "review")
 """Actions that change nothing that a report says of the case."""
 
@@ -77,9 +80,7 @@ class Case:
         cls, folder: str | Path, title: str = "", examiner: str = "", *, synthetic: bool = False
     ) -> "Case":
         folder = Path(folder).absolute()
-        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            what = "a case" if (folder / LOG).exists() else "in use"
-            raise CaseError(f"{folder} is already {what}. Choose a new or empty folder.")
+        require_unused(folder)
         folder.mkdir(parents=True, exist_ok=True)
         folder.chmod(0o700)
         chain = Chain(folder / f"{LOG}{files.PARTIAL}")
@@ -91,9 +92,7 @@ class Case:
         finally:
             chain.path.unlink(missing_ok=True)
         files.sync_folder(folder)
-        # Only `case list` needs this, so a read-only home does not stop the case.
-        with suppress(OSError):
-            files.write(home() / "cases" / files.digest(os.fsencode(folder)), os.fsencode(folder))
+        remember(folder)
         return cls(folder)
 
     @classmethod
@@ -107,9 +106,13 @@ class Case:
         return bool(self.details(self.chain.entries[0], dict)["synthetic"])
 
     @property
+    def writable(self) -> bool:
+        return all(os.access(path, os.W_OK) for path in (self.folder, self.chain.path))
+
+    @property
     def scratch(self) -> Path | None:
         """For temporary copies of audio, which belong inside the case. None if it is read-only."""
-        return self.folder if os.access(self.folder, os.W_OK) else None
+        return self.folder if self.writable else None
 
     @property
     def primary_run(self) -> tuple[Entry, Run] | None:
@@ -141,8 +144,35 @@ class Case:
         return [one for one in REQUIRED if one not in given and not getattr(self.particulars, one)]
 
     def changed_since(self, entry: Entry) -> list[str]:
-        """The exhibits that were added, selected anew or withdrawn after `entry`."""
-        return [one.id for one in self.exhibits.values() if one.state > entry.number]
+        """The exhibits that were added, changed or withdrawn after the run in `entry` began."""
+        began = self.details(entry, Run).entries or entry.number
+        return [one.id for one in self.exhibits.values() if one.state > began]
+
+    def obstacles(self, entry: Entry, run: Run) -> list[Remark]:
+        """Why a final report cannot rest on this run. A new comparison removes them all."""
+        found = []
+        if changed := self.changed_since(entry):
+            names = ", ".join(changed[:NAMED]) + "…" * (len(changed) > NAMED)
+            found.append(
+                remark("exhibits-changed", "{ids} changed after the comparison began.", ids=names)
+            )
+        later = self.chain.entries[run.entries or entry.number :]
+        if any(one.action.startswith(("question.", "group.")) for one in later):
+            found.append(
+                remark(
+                    "questions-changed", "Questions or groups changed after the comparison began."
+                )
+            )
+        if entry.format == 1:
+            found.append(
+                remark(
+                    "no-fit-test",
+                    "The comparison was made by fspk {release}, which did not test whether the "
+                    "recordings are like the population's. Its LRs may be far too high.",
+                    release=entry.versions["fspk"],
+                )
+            )
+        return found
 
     def active(self, role: Role) -> list[Exhibit]:
         return [one for one in self.exhibits.values() if one.role == role and not one.withdrawn]
@@ -232,6 +262,11 @@ class Case:
         """Hold the case's lock, with the state brought up to date. Not to be nested."""
         from filelock import FileLock
 
+        if not self.writable:
+            raise CaseError(
+                f"The case in {self.folder} is read-only, so nothing can be put on its audit "
+                "trail. To work on a copy, use fspk case export and fspk case import."
+            )
         with FileLock(self.folder / ".lock", mode=0o600):
             self.refresh()
             yield
@@ -284,6 +319,13 @@ class Case:
             return ""
         names = ", ".join(f"{e.id}, {e.name}" for e in self.exhibits.values() if e.path == path)
         return f"{path} ({names}) {what}." if names else f"{path} {what}."
+
+    def strays(self) -> list[str]:
+        """The files among the stored ones that the trail does not name."""
+        found = (
+            f"{name}/{path.name}" for name in FOLDERS for path in self.folder.glob(f"{name}/*")
+        )
+        return sorted(set(found) - set(self.stored))
 
     def refresh(self) -> None:
         for entry in self.chain.refresh():
@@ -367,6 +409,18 @@ def require_case(folder: Path | None) -> Path:
         "No case here. Give --case DIR, set FSPK_CASE, go into a case's folder, "
         "or start one with: fspk case new DIR"
     )
+
+
+def require_unused(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        what = "a case" if (folder / LOG).exists() else "in use"
+        raise CaseError(f"{folder} is already {what}. Choose a new or empty folder.")
+
+
+def remember(folder: Path) -> None:
+    """Only `case list` needs this, so a read-only home does not stop the case."""
+    with suppress(OSError):
+        files.write(home() / "cases" / files.digest(os.fsencode(folder)), os.fsencode(folder))
 
 
 def known_cases(folder: Path | None = None) -> list[Path]:

@@ -13,7 +13,8 @@ from forensic_spk.audio.recording import Recording
 from forensic_spk.casework.case import NOTHING, Case, name_key, required
 from forensic_spk.casework.records import Exhibit, ExhibitChange, Renaming
 from forensic_spk.comparison.results import Examined
-from forensic_spk.errors import CaseError
+from forensic_spk.diarization.screening import screened
+from forensic_spk.errors import AudioError, CaseError
 from forensic_spk.libraries import software_versions
 from forensic_spk.sources.labels import Turn
 from forensic_spk.sources.lists import parse_sex
@@ -26,8 +27,21 @@ def load_exhibit(case: Case, exhibit: Exhibit | Examined) -> Recording:
     return recording.without(exhibit.description.left_out)
 
 
+def load_screened(
+    path: Path, name: str, selection: Selection, scratch: Path | None = None
+) -> Recording:
+    """A file's audio as it would be analysed if it were added now."""
+    recording = screened(load(path, name, selection, scratch))
+    if not recording.has_speech:
+        raise AudioError(
+            f"{name} has no speech of one speaker alone: its sound is of voices at once, or is "
+            "not speech. See: fspk inspect"
+        )
+    return recording
+
+
 def measure(case: Case, path: Path, name: str, selection: Selection) -> Description:
-    return load(path, name, selection, case.scratch).description
+    return load_screened(path, name, selection, case.scratch).description
 
 
 def select(

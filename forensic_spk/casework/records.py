@@ -164,6 +164,8 @@ class Run:
     primary: bool
     gave_lrs: bool
     reason: str = ""
+    entries: int | None = None
+    """How many the trail had when the run read the case. Format 1 did not store it."""
 
 
 @dataclass(frozen=True)

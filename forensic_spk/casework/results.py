@@ -1,68 +1,35 @@
 """The results that a case has stored, and whether they still speak for it."""
 
+from dataclasses import replace
+
 import msgspec
 
 from forensic_spk.casework.case import Case
-from forensic_spk.casework.questions import members, tasks
+from forensic_spk.casework.questions import members
 from forensic_spk.casework.records import Exhibit, Run
 from forensic_spk.comparison.results import FORMAT, Comparison, Examined, Result
 from forensic_spk.errors import CaseError
 from forensic_spk.remarks import Remark, remark
+from forensic_spk.storage.files import Versioned
 
-NAMED = 8
+FORMAT_1_BUILTIN_LIMIT = 2.0
 
 
 def read_result(case: Case, run: Run) -> Result:
+    """As it was stored, in today's fields."""
+    content = case.checked(run.result).read_bytes()
     try:
-        result = msgspec.json.decode(case.checked(run.result).read_bytes(), type=Result)
+        if msgspec.json.decode(content, type=Versioned).format > FORMAT:
+            raise CaseError(f"{run.result} was written by a later fspk. Upgrade to read it.")
+        result = msgspec.json.decode(content, type=Result)
     except msgspec.DecodeError as error:
-        raise CaseError(f"{run.result} cannot be read by this release of fspk: {error}.") from error
-    if result.format > FORMAT:
-        raise CaseError(f"{run.result} was written by a later fspk. Upgrade to read it.")
-    return result
+        raise CaseError(f"{run.result} cannot be read: {error}.") from error
+    return _from_format_1(result) if result.format == 1 and not result.revisions else result
 
 
 def obstacles(case: Case, result: Result) -> list[Remark]:
-    """Why a final report cannot rest on this result. A new comparison removes them all.
-
-    The result is held against the case as it stands, so it does not matter when a change was made.
-    """
-    wanted = tasks(case)
-    used = {one.id for task in wanted for one in (*task.exhibits, *task.references)}
-    states = {one.id: one.state for one in result.recordings.values()}
-    changed = [
-        one.id
-        for one in case.exhibits.values()
-        if (one.id in used or one.id in states) and states.get(one.id) != one.state
-    ]
-    asked = {
-        (t.question, t.evidence.id, t.evidence.name, frozenset(e.id for e in t.exhibits), t.speaker)
-        for t in wanted
-    }
-    answered = {
-        (c.question, c.evidence_id, c.evidence_name, frozenset(c.exhibit_ids), c.speaker)
-        for c in result.comparisons
-    }
-    found = []
-    if changed:
-        names = ", ".join(changed[:NAMED]) + "…" * (len(changed) > NAMED)
-        found.append(
-            remark("exhibits-changed", "{exhibits} changed after the comparison.", exhibits=names)
-        )
-    elif asked != answered:
-        found.append(
-            remark("questions-changed", "The questions or groups changed after the comparison.")
-        )
-    if not result.has_fit_test:
-        found.append(
-            remark(
-                "no-fit-test",
-                "The comparison was made by fspk {release}, which did not test whether the "
-                "recordings are like the population's. Its LRs may be far too high.",
-                release=result.versions.get("fspk", ""),
-            )
-        )
-    return found
+    assert case.primary_run
+    return case.obstacles(*case.primary_run)
 
 
 def supersession(case: Case, result: Result, comparison: Comparison) -> Remark | None:
@@ -86,6 +53,37 @@ def supersession(case: Case, result: Result, comparison: Comparison) -> Remark |
 
 def superseded(case: Case, result: Result, comparison: Comparison) -> str:
     return why.message if (why := supersession(case, result, comparison)) else ""
+
+
+def _from_format_1(result: Result) -> Result:
+    """Format 1 kept its reasons and notes as sentences only, and named no limit."""
+
+    def said(*sentences: str | None) -> tuple[Remark, ...]:
+        return tuple(Remark("stored", one) for one in sentences if one)
+
+    def comparison(old: Comparison) -> Comparison:
+        builtin = result.investigative and abs(old.log10_lr or 0) == FORMAT_1_BUILTIN_LIMIT
+        pairings = (
+            replace(p, evidence_id=old.evidence_id, reason=next(iter(said(p.left_out)), None))
+            for p in old.references
+        )
+        return replace(
+            old,
+            held_by="" if not old.bound_hit else "builtin" if builtin else "validation",
+            reasons=said(old.withheld),
+            references=tuple(pairings),
+        )
+
+    excluded = (
+        remark("excluded", "{speaker} was left out, because {why}.", speaker=speaker, why=why)
+        for speaker, why in result.population.excluded.items()
+    )
+    return replace(
+        result,
+        comparisons=tuple(map(comparison, result.comparisons)),
+        population=replace(result.population, remarks=tuple(excluded)),
+        remarks=said(*result.notes),
+    )
 
 
 def _change(then: Examined, now: Exhibit) -> Remark:

@@ -1,6 +1,5 @@
 """Exporting a case for another expert."""
 
-import tempfile
 from pathlib import Path
 
 from forensic_spk.casework.case import Case
@@ -12,21 +11,21 @@ from forensic_spk.storage.tables import to_csv
 
 
 def export(case: Case, output: str | Path, *, population_audio: bool = False) -> None:
-    """Write the bundle. The population's speakers are no parties, so their audio stays out."""
+    """Write the bundle, and record that unless the case is read-only.
+
+    The population's speakers are no parties, so their audio stays out.
+    """
     output = Path(output)
-    with tempfile.TemporaryDirectory() as folder:
-        write_bundle(case, output, _population(case, Path(folder)) if population_audio else {})
-    details = {
-        "name": output.name,
-        "sha256": files.file_sha256(output),
-        "population_audio": population_audio,
-    }
-    with case.writing():
-        case.record("export", details)
+    case.refresh()
+    write_bundle(case, output, *(_population(case) if population_audio else ({}, b"")))
+    if case.writable:
+        details = {"name": output.name, "sha256": files.file_sha256(output)}
+        with case.writing():
+            case.record("export", details | {"population_audio": population_audio})
 
 
-def _population(case: Case, folder: Path) -> dict[str, Path]:
-    """The primary population's files by their names in the bundle, and a CSV that lists them."""
+def _population(case: Case) -> tuple[dict[str, Path], bytes]:
+    """The primary population's files by their hashes, and a CSV that lists them."""
     if not case.primary_run or case.plan.population == BUILTIN:
         raise CaseError("The case's primary result rests on no population audio.")
     population = open_population(case.plan.population, case.plan.each_file_is_a_session)
@@ -43,5 +42,4 @@ def _population(case: Case, folder: Path) -> dict[str, Path]:
         times = selection.ranges[0] if selection.ranges else ("", "")
         labels = [member.speaker, member.session, member.sex, selection.channel or ""]
         rows.append([member.file.sha256, *labels, *times, *map(listed.value, columns)])
-    (listing := folder / "recordings.csv").write_bytes(to_csv(rows))
-    return found | {listing.name: listing}
+    return found, to_csv(rows)

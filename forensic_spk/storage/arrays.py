@@ -1,7 +1,9 @@
 """Named arrays and one JSON header in a `.npz` file. Nothing is pickled."""
 
 import io
+import tokenize
 import zipfile
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,8 +18,15 @@ from forensic_spk.storage.files import replacing
 
 T = TypeVar("T")
 FORMAT = 1
+"""Of the container. What it holds names its own revisions."""
 HEADER = "header.json"
 MAX_BYTES = 4 << 30
+DAMAGE = (
+    zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, KeyError,
+    ValueError, TypeError, SyntaxError, tokenize.TokenError, OverflowError, MemoryError,
+    msgspec.DecodeError,
+)  # fmt: skip
+"""What zipfile, NumPy's header parser and msgspec raise on changed bytes."""
 
 
 def pack(header: object, arrays: Arrays, *, compress: bool = False) -> bytes:
@@ -38,13 +47,16 @@ def load(
     """The header, and the arrays whose names start with one of `prefixes`."""
     with _reading(path) as archive:
         stored = msgspec.json.decode(archive.read(HEADER), type=dict[str, msgspec.Raw])
-        if msgspec.json.decode(stored["format"]) != FORMAT:
+        if msgspec.json.decode(stored["format"], type=int) > FORMAT:
             raise FspkError(f"{path.name} was written by a later fspk. Upgrade to read it.")
         arrays = {}
         for name in archive.namelist():
             if name != HEADER and name.startswith(prefixes):
                 with archive.open(name) as member:
                     arrays[name.removesuffix(".npy")] = np.lib.format.read_array(member)
+                    # zipfile checks a member's CRC only on reaching its end.
+                    if member.read(1):
+                        raise ValueError(f"{name} is longer than its shape")
         return msgspec.json.decode(stored["content"], type=kind), arrays
 
 
@@ -89,5 +101,5 @@ def _reading(path: Path) -> Iterator[zipfile.ZipFile]:
             if sum(info.file_size for info in archive.infolist()) > MAX_BYTES:
                 raise FspkError(f"{path.name} unpacks to more than {MAX_BYTES >> 30} GiB.")
             yield archive
-    except (zipfile.BadZipFile, KeyError, ValueError, MemoryError, msgspec.DecodeError) as error:
+    except DAMAGE as error:
         raise FspkError(f"{path} is damaged, or is not a file of this kind: {error}") from error

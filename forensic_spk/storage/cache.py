@@ -1,16 +1,24 @@
-"""Arrays that can be computed again, stored under a hash of everything they depend on."""
+"""Arrays that can be computed again, stored under a hash of everything they depend on.
+
+Callers name the content, settings and revisions. The libraries' versions are added here.
+"""
 
 import os
 import shutil
+import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+import msgspec
+import numpy as np
+
 from forensic_spk.api import Arrays
 from forensic_spk.errors import FspkError
-from forensic_spk.storage import arrays
+from forensic_spk.libraries import software_versions
+from forensic_spk.storage import arrays, files
 from forensic_spk.storage.home import home
 
 T = TypeVar("T")
@@ -27,17 +35,23 @@ class Cache:
         return cls(home() / "cache")
 
     def path(self, key: str) -> Path:
-        return self.folder / f"{key}.npz"
+        return self.folder / f"{_versioned(key)}.npz"
 
     def get(self, key: str, kind: type[T]) -> tuple[T, Arrays] | None:
-        try:
-            os.utime(self.path(key))
-            return arrays.load(self.path(key), kind)
-        except (OSError, FspkError):
-            return None
+        """None also where the entry is damaged, or is not the one that was stored for `key`."""
+        path = self.path(key)
+        with suppress(OSError):
+            os.utime(path)
+        with suppress(OSError, FspkError, msgspec.DecodeError):
+            (seal, header), content = arrays.load(path, tuple[str, msgspec.Raw])
+            if seal == _seal(path, bytes(header), content):
+                return msgspec.json.decode(header, type=kind), content
+        return None
 
     def put(self, key: str, header: object, content: Arrays) -> None:
-        arrays.save(self.path(key), header, content, durable=False)
+        path, encoded = self.path(key), msgspec.json.encode(header)
+        sealed = (_seal(path, encoded, content), msgspec.Raw(encoded))
+        arrays.save(path, sealed, content, durable=False)
 
     def fetch(
         self, key: str, kind: type[T], make: Callable[[], tuple[T, Arrays]]
@@ -50,12 +64,15 @@ class Cache:
                 self.put(key, *value)
         return value
 
-    @contextmanager
-    def workspace(self, key: str) -> Iterator[Path]:
+    def workspace(self, key: str) -> AbstractContextManager[Path]:
         """A folder for one long job. After an interruption it stays, as an entry like any other."""
+        return self._holding(_versioned(key))
+
+    @contextmanager
+    def _holding(self, name: str) -> Iterator[Path]:
         from filelock import FileLock, Timeout
 
-        (folder := self.folder / key).mkdir(mode=0o700, parents=True, exist_ok=True)
+        (folder := self.folder / name).mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
             lock = FileLock(folder / ".lock").acquire(blocking=False)
         except Timeout:
@@ -92,7 +109,7 @@ class Cache:
             (self.folder / name).unlink(missing_ok=True)
             return
         # Leaving a workspace removes it. One that is in use cannot be entered, and stays.
-        with suppress(FspkError), self.workspace(name):
+        with suppress(FspkError), self._holding(name):
             pass
 
     def _entries(self) -> list[tuple[float, int, str]]:
@@ -105,6 +122,19 @@ class Cache:
                     size = sum(one.st_size for one in inside or [entry.stat()])
                     found.append((entry.stat().st_mtime, size, entry.name))
         return found
+
+
+def _versioned(key: str) -> str:
+    return files.digest(key, software_versions())
+
+
+def _seal(path: Path, header: bytes, content: Arrays) -> str:
+    """Ties an entry's content to its name."""
+    sums = {
+        name: (array.dtype.str, array.shape, zlib.crc32(array.reshape(-1).view(np.uint8).data))
+        for name, array in ((name, np.ascontiguousarray(one)) for name, one in content.items())
+    }
+    return files.digest(path.name, header, sums)
 
 
 def limit_gb() -> float:

@@ -15,10 +15,11 @@ from pathlib import Path
 import msgspec
 
 from forensic_spk.errors import CaseError
-from forensic_spk.storage.files import sha256
+from forensic_spk.storage.files import Versioned, sha256
 from forensic_spk.version import __version__
 
-FORMAT = 1
+FORMAT = 2
+"""Of new entries. Older ones stay as they are, so one trail may hold several formats."""
 START = "0" * 64
 _OPEN, _MIDDLE = b'{"hash":"', b'","entry":'
 _BODY = len(_OPEN) + 64 + len(_MIDDLE)
@@ -39,6 +40,7 @@ class Entry:
 
 
 _decode = msgspec.json.Decoder(Entry).decode
+_format = msgspec.json.Decoder(Versioned).decode
 
 
 class Chain:
@@ -53,6 +55,11 @@ class Chain:
     def hash_of(self, number: int) -> str:
         """The head hash when entry `number` (from 1) was the last."""
         return self.head if number == len(self.entries) else self.entries[number].previous
+
+    def content(self) -> bytes:
+        """The bytes of the entries read so far, whatever a writer has added since."""
+        with self.path.open("rb") as file:
+            return file.read(self._end) + b"\n"
 
     def refresh(self) -> list[Entry]:
         """Read and check the entries added since the last call."""
@@ -108,11 +115,14 @@ class Chain:
         if line != b"%b%b%b%b}" % (_OPEN, stated.encode(), _MIDDLE, body):
             raise self._broken("has been changed")
         try:
+            if _format(body).format > FORMAT:
+                raise CaseError(
+                    f"Line {len(self.entries) + 1} of {self.path.name} was written by a later "
+                    "fspk. Upgrade to read it."
+                )
             entry = _decode(body)
         except msgspec.DecodeError as error:
-            raise self._broken(f"cannot be read by this release of fspk ({error})") from error
-        if entry.format != FORMAT:
-            raise self._broken("was written by a later fspk; upgrade to read it")
+            raise self._broken(f"cannot be read ({error})") from error
         if entry.previous != self.head or entry.number != len(self.entries) + 1:
             raise self._broken("does not follow the one before: entries were removed or moved")
         self._end += len(line) + bool(self.entries)

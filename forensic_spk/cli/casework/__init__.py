@@ -6,6 +6,7 @@ from forensic_spk.cli.casework import (
     demo,
     exhibits,
     population,
+    questions,
     report,
     review,
     verify,
@@ -13,8 +14,9 @@ from forensic_spk.cli.casework import (
 
 COMMANDS = (demo.demo, compare.compare, report.report, verify.verify, review.review)
 GROUPS = (
-    ("case", "Start, describe and export cases.", case.COMMANDS),
+    ("case", "Start, describe, approve, export and import cases.", case.COMMANDS),
     ("evidence", "Questioned recordings.", exhibits.commands("evidence")),
     ("reference", "Recordings of known speakers.", exhibits.commands("reference")),
+    ("question", "What the case asks: this evidence against that speaker.", questions.COMMANDS),
     ("population", "The speakers that LRs are validated on.", population.COMMANDS),
 )

@@ -8,14 +8,20 @@ from typer import Argument, BadParameter, Context, Option
 
 from forensic_spk.cli import options as o
 from forensic_spk.cli import terminal
-from forensic_spk.cli.casework.exhibits import show_exhibits
-from forensic_spk.errors import CaseError
+from forensic_spk.cli.casework.compare import Unset
+from forensic_spk.cli.casework.overview import list_cases, log, show
 
 Words = str | None
+Text = Annotated[str, Argument(metavar="TEXT")]
+About = Annotated[str, Option(metavar="ID", help="The exhibit that it is about.")]
 
 
 def _words(meaning: str) -> object:
     return Option(metavar="TEXT", help=meaning, rich_help_panel="The examiner's words")
+
+
+def _duty(meaning: str) -> object:
+    return Option(metavar="TEXT", help=meaning, rich_help_panel="What court rules ask of an expert")
 
 
 def new(
@@ -37,82 +43,6 @@ def new(
     return terminal.suggest("cd {}, then fspk evidence add FILE", folder)
 
 
-def show(case_dir: o.CaseDir = None, json: o.Json = False) -> None:
-    """Show a case: its particulars, exhibits, comparisons and reports.
-
-    Example: fspk case show --case cases/2027-014
-    """
-    from dataclasses import asdict
-
-    case = o.open_case(case_dir)
-    runs = [
-        {"time": e.time, "superseded": case.changed_since(e), **asdict(run)} for e, run in case.runs
-    ]
-    if json:
-        return terminal.emit(
-            {
-                "case": str(case.folder),
-                **asdict(case.particulars),
-                "plan": case.plan,
-                "exhibits": list(case.exhibits.values()),
-                "runs": runs,
-                "reports": [issued for _, issued in case.reports],
-                "head": case.chain.head,
-            }
-        )
-    facts = {"folder": case.folder, **asdict(case.particulars), **asdict(case.plan)}
-    facts["audit trail"] = f"{len(case.chain.entries)} entries, head {case.chain.head[:16]}"
-    terminal.table(
-        ("", ""),
-        [
-            (k.replace("_", " "), ", ".join(v) if isinstance(v, tuple) else v)
-            for k, v in facts.items()
-            if v
-        ],
-    )
-    terminal.say()
-    show_exhibits(list(case.exhibits.values()))
-    for number, (entry, run) in enumerate(case.runs, 1):
-        changed = case.changed_since(entry)
-        state = f"superseded: {', '.join(changed[:8])} changed since" if changed else "current"
-        kind = "primary" if run.primary else "additional"
-        terminal.say(f"Run {number}, {entry.time}: {run.plan.system}, {kind}, {state}.")
-    for entry, issued in case.reports:
-        terminal.say(
-            f"Report {issued.number} ({'final' if issued.final else 'draft'}): "
-            f"{', '.join(entry.files)}"
-        )
-    return None
-
-
-def list_cases(
-    folder: Annotated[
-        Path | None, Argument(metavar="DIR", help="Default: here, and all made on this machine.")
-    ] = None,
-    json: o.Json = False,
-) -> None:
-    """List cases.
-
-    Example: fspk case list cases
-    """
-    from forensic_spk.casework.case import Case, known_cases
-
-    rows: list[dict[str, object]] = []
-    for path in known_cases(folder):
-        try:
-            case = Case(path)
-            title, count = case.particulars.title, len(case.exhibits)
-        except (CaseError, OSError) as error:
-            title, count = f"Cannot be opened: {error}", 0
-        rows.append({"case": str(path), "title": title, "exhibits": count})
-    if json:
-        terminal.emit({"cases": rows})
-    elif rows:
-        terminal.table(("Case", "Title", "Exhibits"), [list(row.values()) for row in rows])
-    else:
-        terminal.say("No cases. Start one with: fspk case new DIR")
-
-
 def set_fields(
     context: Context,
     title: Annotated[Words, _words("The case's name on every page.")] = None,
@@ -128,12 +58,24 @@ def set_fields(
         Words, _words("Why the population stands for that other speaker.")
     ] = None,
     declaration: Annotated[Words, _words("The words above the signature.")] = None,
+    addressee: Annotated[Words, _words("Whom the report is for. Optional.")] = None,
+    reference: Annotated[Words, _words("Their number for the matter. Optional.")] = None,
+    conclusion: Annotated[Words, _words("Your opinion. It leads page 1. Optional.")] = None,
+    observations: Annotated[Words, _words("Auditory and phonetic. Optional.")] = None,
+    reliance: Annotated[Words, _duty("Whose work or opinion you relied on.")] = None,
+    range_of_opinion: Annotated[
+        Words, _duty("Where experts differ, and why you hold yours.")
+    ] = None,
+    literature: Annotated[Words, _duty("The literature that you relied on.")] = None,
+    publications: Annotated[Words, _duty("Yours, of the last ten years.")] = None,
+    testimony: Annotated[Words, _duty("Your cases as a witness, of the last four years.")] = None,
     source: Annotated[
         Path | None,
         Option("--from", metavar="FILE", help="A text file with a '# field' line above each text."),
     ] = None,
     system: o.System = "",
     population: o.Population = "",
+    unset: Unset = None,
     reason: o.Reason = "",
     case_dir: o.CaseDir = None,
 ) -> None:
@@ -150,48 +92,65 @@ def set_fields(
     words |= {
         name: context.params[name] for name in PARTICULARS if context.params[name] is not None
     }
-    if not (words or system or population):
+    if not (words or system or population or unset):
         raise BadParameter("Give something to set. See: fspk case set --help")
-    if system or population:
+    if system or population or unset:
         from forensic_spk.casework.plans import choose
 
-        choose(case, Plan(system=system, population=population), reason)
-    if words:
-        case.set(**words)
+        choose(case, Plan(system=system, population=population), reason, unset or ())
+    if words and (emptied := case.set(**words)):
+        names = ", ".join(emptied).replace("_", " ")
+        terminal.say(f"A new examiner starts without the last one's: {names}.", "yellow")
     terminal.say("Recorded.")
-    if missing := case.particulars.missing():
+    if missing := case.missing():
         options = (f"--{name.replace('_', '-')} TEXT" for name in missing)
         terminal.suggest(f"fspk case set {' '.join(options)}")
     else:
         terminal.suggest("fspk report --final" if case.primary_run else "fspk compare")
 
 
-def log(case_dir: o.CaseDir = None, json: o.Json = False) -> None:
-    """Print the audit trail.
+def note(
+    text: Text,
+    exhibit: About = "",
+    bench: Annotated[
+        bool, Option("--bench", help="Keep it out of the report. A bundle still holds it.")
+    ] = False,
+    case_dir: o.CaseDir = None,
+) -> None:
+    """Put a note on the audit trail.
 
-    Example: fspk case log --json
+    Example: fspk case note "Listened to E1." --bench
     """
-    from forensic_spk.casework.summary import summarise
-
-    case = o.open_case(case_dir)
-    if json:
-        return terminal.emit({"entries": case.chain.entries, "head": case.chain.head})
-    rows = [(e.number, e.time, e.who, e.action, summarise(case, e)) for e in case.chain.entries]
-    terminal.table(("#", "Time", "Who", "Action", "What"), rows)
-    return terminal.say(f"Head: {case.chain.head}")
+    o.open_case(case_dir).note(text, exhibit, bench=bench)
+    terminal.say("Recorded.")
 
 
-def _recorder(custody: bool, summary: str) -> Callable[..., None]:
-    def command(
-        text: Annotated[str, Argument(metavar="TEXT")],
-        exhibit: Annotated[str, Option(metavar="ID", help="The exhibit that it is about.")] = "",
-        case_dir: o.CaseDir = None,
-    ) -> None:
-        o.open_case(case_dir).note(text, exhibit, custody=custody)
-        terminal.say("Recorded.")
+def custody(text: Text, exhibit: About = "", case_dir: o.CaseDir = None) -> None:
+    """Record a custody event.
 
-    command.__doc__ = summary
-    return command
+    Example: fspk case custody "Received sealed, bag 41." --exhibit E1
+    """
+    o.open_case(case_dir).note(text, exhibit, custody=True)
+    terminal.say("Recorded.")
+
+
+def approve(
+    by: Annotated[
+        str,
+        Option(
+            metavar="NAME", help="Default: FSPK_USER, else the case's reviewer, else the login."
+        ),
+    ] = "",
+    note: Annotated[str, Option(metavar="TEXT", help="What was checked.")] = "",
+    case_dir: o.CaseDir = None,
+) -> None:
+    """Record a second examiner's check of the case as it stands. Any later change ends it.
+
+    Example: fspk case approve --by "Second examiner"
+    """
+    approval = o.open_case(case_dir).approve(by, note)
+    terminal.say(f"Approved by {approval.by}, at head {approval.head[:16]}.")
+    terminal.suggest("fspk report --final")
 
 
 def export(
@@ -210,10 +169,35 @@ def export(
     """
     from forensic_spk.disclosure.export import export
 
+    case = o.open_case(case_dir)
     with terminal.working():
-        export(o.open_case(case_dir), output, population_audio=population_audio)
+        export(case, output, population_audio=population_audio)
     terminal.say(f"Wrote {output}.")
+    if not case.writable:
+        terminal.say("The case is read-only, so its audit trail does not record this export.")
     terminal.suggest("fspk verify {} --rerun", output)
+
+
+def import_case(
+    bundle: Annotated[Path, Argument(metavar="BUNDLE", help="An exported case.")],
+    folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")],
+    json: o.Json = False,
+) -> None:
+    """Verify a bundle, and turn it into a working case.
+
+    Example: fspk case import 2027-014.zip cases/2027-014
+    """
+    from forensic_spk.disclosure.bundle import LISTING
+    from forensic_spk.disclosure.importing import import_case
+
+    with terminal.working():
+        case = import_case(bundle, folder)
+    if json:
+        return terminal.emit({"case": str(case.folder), "head": case.chain.head})
+    terminal.say(f"Verified, and imported to {case.folder}.")
+    if (listing := case.folder / LISTING).exists():
+        terminal.say(f"Its population's recordings are listed in {listing}.")
+    return terminal.suggest("cd {}, then fspk verify --rerun", folder)
 
 
 COMMANDS: dict[str, Callable[..., None]] = {
@@ -222,13 +206,9 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "list": list_cases,
     "set": set_fields,
     "log": log,
-    "note": _recorder(
-        False, 'Put a note on the audit trail.\n\nExample: fspk case note "Listened to E1."'
-    ),
-    "custody": _recorder(
-        True,
-        'Record a custody event.\n\nExample: fspk case custody "Received sealed, bag '
-        '41." --exhibit E1',
-    ),
+    "note": note,
+    "custody": custody,
+    "approve": approve,
     "export": export,
+    "import": import_case,
 }

@@ -18,6 +18,14 @@ Stated = Annotated[
         rich_help_panel=o.CONDITIONS,
     ),
 ]
+Unset = Annotated[
+    list[str] | None,
+    Option(
+        metavar="OPTION",
+        help="Take back an earlier choice, such as where or questioned-as. Repeatable.",
+        rich_help_panel=o.CONDITIONS,
+    ),
+]
 Number = Annotated[int | None, Option(min=1, metavar="N", help="From 1.", rich_help_panel=QUICK)]
 Times = Annotated[
     list[str] | None,

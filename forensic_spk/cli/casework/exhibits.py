@@ -1,6 +1,7 @@
 """fspk evidence ... and fspk reference ..."""
 
 from collections.abc import Callable, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,15 +9,21 @@ from typer import Argument, BadParameter, Exit, Option
 
 from forensic_spk.cli import options as o
 from forensic_spk.cli import terminal
+from forensic_spk.cli.casework.questions import group, ungroup
 
 if TYPE_CHECKING:
     from forensic_spk.audio.facts import Selection
     from forensic_spk.casework.intake import Intake
     from forensic_spk.casework.records import Exhibit, Role
 
+Commands = dict[str, Callable[..., None]]
 Name = Annotated[str, Argument(metavar="EXHIBIT", help="Its id, or its file name.")]
 Custody = Annotated[
     str, Option(metavar="TEXT", help="How it reached you: from whom, when, which seal.")
+]
+Mark = Annotated[str | None, Option(metavar="TEXT", help="The police's mark on it.")]
+Recorded = Annotated[
+    str | None, Option(metavar="DATE", help="When it was recorded, such as 2026-03-14.")
 ]
 
 
@@ -27,6 +34,7 @@ def show_exhibits(exhibits: Sequence["Exhibit"]) -> None:
         (
             one.id,
             one.name,
+            ", ".join(filter(None, [one.mark, one.recorded])),
             one.speaker or "questioned",
             clock(one.description.format.duration_s),
             f"{one.description.quality.net_speech_s:.1f} s",
@@ -36,7 +44,18 @@ def show_exhibits(exhibits: Sequence["Exhibit"]) -> None:
         for one in exhibits
     ]
     if rows:
-        terminal.table(("Id", "File", "Speaker", "Length", "Speech", "SHA-256", "Findings"), rows)
+        headings = (
+            "Id",
+            "File",
+            "Mark, date",
+            "Speaker",
+            "Length",
+            "Speech",
+            "SHA-256",
+            "Findings",
+        )
+        used = [any(column) for column in zip(*rows, strict=True)]
+        terminal.table(list(compress(headings, used)), [list(compress(row, used)) for row in rows])
 
 
 def _finish(intake: "Intake", json: bool, following: str) -> None:
@@ -67,6 +86,8 @@ def add_evidence(
     files: o.Files,
     sex: o.Sex = "",
     custody: Custody = "",
+    mark: Mark = None,
+    recorded: Recorded = None,
     track: o.Track = None,
     channel: o.Channel = None,
     ranges: o.Ranges = None,
@@ -89,7 +110,15 @@ def add_evidence(
         track, channel, ranges, segments, label, codec, rate, one_voice, files[0].name
     )
     with terminal.working():
-        done = intake.add_evidence(case, files, _one_file(files, chosen), sex=sex, custody=custody)
+        done = intake.add_evidence(
+            case,
+            files,
+            _one_file(files, chosen),
+            sex=sex,
+            custody=custody,
+            mark=mark or "",
+            recorded=recorded or "",
+        )
     _finish(
         done,
         json,
@@ -102,6 +131,8 @@ def add_reference(
     speaker: Annotated[str, Option(metavar="NAME", help="Who is known to be speaking.")],
     sex: o.Sex = "",
     custody: Custody = "",
+    mark: Mark = None,
+    recorded: Recorded = None,
     track: o.Track = None,
     channel: o.Channel = None,
     ranges: o.Ranges = None,
@@ -125,13 +156,38 @@ def add_reference(
     )
     with terminal.working():
         done = intake.add_references(
-            case, speaker, files, _one_file(files, chosen), sex=sex, custody=custody
+            case,
+            speaker,
+            files,
+            _one_file(files, chosen),
+            sex=sex,
+            custody=custody,
+            mark=mark or "",
+            recorded=recorded or "",
         )
     population = "" if case.plan.population else " --population NAME"
     _finish(done, json, f"fspk review, then fspk compare{population}")
 
 
-def commands(role: "Role") -> dict[str, Callable[..., None]]:
+def rename(
+    old: Annotated[str, Argument(metavar="SPEAKER", help="The name as it stands.")],
+    new: Annotated[str, Argument(metavar="NAME", help="Another speaker's name joins the two.")],
+    reason: o.Reason,
+    case_dir: o.CaseDir = None,
+) -> None:
+    """Correct a known speaker's name.
+
+    Example: fspk reference rename Suspcet Suspect --reason "Mistyped."
+    """
+    from forensic_spk.casework.exhibits import rename_speaker
+
+    case = o.open_case(case_dir)
+    renaming = rename_speaker(case, old, new, reason)
+    show_exhibits([one for one in case.active("reference") if one.speaker == renaming.new])
+    _superseding(bool(case.runs))
+
+
+def commands(role: "Role") -> Commands:
     def list_exhibits(case_dir: o.CaseDir = None, json: o.Json = False) -> None:
         own = [one for one in o.open_case(case_dir).exhibits.values() if one.role == role]
         if json:
@@ -174,6 +230,21 @@ def commands(role: "Role") -> dict[str, Callable[..., None]]:
         show_exhibits([exhibits.withdraw(case, case.exhibit(name, role).id, reason)])
         _superseding(bool(case.runs))
 
+    def set_mark(
+        name: Name,
+        reason: o.Reason,
+        mark: Mark = None,
+        recorded: Recorded = None,
+        case_dir: o.CaseDir = None,
+    ) -> None:
+        from forensic_spk.casework.exhibits import mark_exhibit
+
+        if mark is None and recorded is None:
+            raise BadParameter("Give --mark or --recorded.")
+        case = o.open_case(case_dir)
+        exhibit = case.exhibit(name, role)
+        show_exhibits([mark_exhibit(case, exhibit.id, reason, mark=mark, recorded=recorded)])
+
     first = f"{role[0].upper()}1"
     list_exhibits.__doc__ = f"List them.\n\nExample: fspk {role} list"
     select.__doc__ = (
@@ -184,8 +255,19 @@ def commands(role: "Role") -> dict[str, Callable[..., None]]:
         f"Retire an exhibit. Nothing is deleted.\n\nExample: fspk {role} withdraw {first} "
         '--reason "Wrong file"'
     )
-    add = add_evidence if role == "evidence" else add_reference
-    return {"add": add, "list": list_exhibits, "select": select, "withdraw": withdraw}
+    set_mark.__doc__ = (
+        "Give or correct an exhibit's mark or date of recording.\n\n"
+        f'Example: fspk {role} set {first} --mark AB/1 --reason "From the schedule"'
+    )
+    both: Commands = {
+        "list": list_exhibits,
+        "select": select,
+        "set": set_mark,
+        "withdraw": withdraw,
+    }
+    if role == "evidence":
+        return {"add": add_evidence, **both, "group": group, "ungroup": ungroup}
+    return {"add": add_reference, **both, "rename": rename}
 
 
 def _superseding(compared: bool) -> None:

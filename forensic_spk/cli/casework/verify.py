@@ -37,6 +37,8 @@ def verify(
         for line in verdict.checked:
             terminal.say(line)
         if verdict.ok:
+            for name in verdict.unchecked:
+                terminal.say(f"Not on the audit trail, so no part of the case: {name}", "yellow")
             terminal.say(
                 f"Verified: {verdict.entries} entries and {verdict.files} files.\nHead: "
                 f"{verdict.head}",

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -10,6 +10,8 @@ from forensic_spk.api import Array, Arrays
 from forensic_spk.audio.facts import Quality
 from forensic_spk.errors import SourceError
 from forensic_spk.populations.source_files import File
+from forensic_spk.populations.unusable import Unusable
+from forensic_spk.remarks import Remark
 from forensic_spk.sources.lists import matching
 from forensic_spk.storage import arrays, files
 
@@ -32,17 +34,6 @@ class Member:
 
 
 @dataclass(frozen=True)
-class Roll:
-    """What is stored of a population beside its fingerprints."""
-
-    name: str
-    source: str
-    members: tuple[Member, ...]
-    each_file_is_a_session: bool = False
-    notes: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
 class Overview:
     name: str
     source: str
@@ -53,16 +44,36 @@ class Overview:
     columns: dict[str, list[str]]
     """What `--where` can choose by, with the first values of each."""
     notes: tuple[str, ...]
+    unusable: tuple[Unusable, ...]
+
+
+@dataclass(frozen=True)
+class _Format1:
+    """What release 0.1.0 stored in place of remarks."""
+
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Population:
-    roll: Roll
-    fingerprints: list[Array]
+    name: str
+    source: str
+    members: tuple[Member, ...]
+    each_file_is_a_session: bool = False
+    remarks: tuple[Remark, ...] = ()
+    unusable: tuple[Unusable, ...] = ()
+    """Listed, and left out on the user's word."""
+    revision: int = 1
+    """Of the audio code that measured it."""
+    fingerprints: list[Array] = field(default_factory=list)
 
     @property
-    def members(self) -> tuple[Member, ...]:
-        return self.roll.members
+    def roll(self) -> "Population":
+        return self
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(one.message for one in self.remarks)
 
     @cached_property
     def sha256(self) -> str:
@@ -85,28 +96,35 @@ class Population:
         members, repeats = self.members, repeat_speakers(self.members)
         names = sorted({name for member in members for name in member.file.listed.columns})
         return Overview(
-            name=self.roll.name,
-            source=self.roll.source,
+            name=self.name,
+            source=self.source,
             speakers=len({member.speaker for member in members}),
             sessions=len({(member.speaker, member.session) for member in members}),
             recordings=len(members),
             with_two_sessions={sex: repeats[sex] for sex in "FM"},
             columns={n: sorted({m.file.listed.value(n) for m in members})[:12] for n in names},
-            notes=self.roll.notes,
+            notes=self.notes,
+            unusable=self.unusable,
         )
 
-    def stored(self) -> tuple[Roll, Arrays]:
-        return self.roll, arrays.prefixed("prints", arrays.joined(self.fingerprints))
+    def stored(self) -> tuple["Population", Arrays]:
+        prints = arrays.prefixed("prints", arrays.joined(self.fingerprints))
+        return replace(self, fingerprints=[]), prints
 
     @classmethod
     def load(cls, path: Path) -> "Population":
-        roll, stored = arrays.load(path, Roll, "prints/")
-        return cls(roll, arrays.parted(arrays.under("prints", stored)))
+        """As it was stored, by whatever revision."""
+        header, stored = arrays.load(path, cls, "prints/")
+        remarks = header.remarks or tuple(
+            Remark("note", note) for note in arrays.load(path, _Format1, ())[0].notes
+        )
+        prints = arrays.parted(arrays.under("prints", stored))
+        return replace(header, remarks=remarks, fingerprints=prints)
 
     def require_sessions(self) -> None:
         if not all(member.session for member in self.members):
             raise SourceError(
-                f"{self.roll.name} names no sessions, and same-speaker trials must join two. Add "
+                f"{self.name} names no sessions, and same-speaker trials must join two. Add "
                 "a session column or folder level, or, if every file was recorded on a different "
                 "occasion, say so with --each-file-is-a-session."
             )
@@ -115,7 +133,7 @@ class Population:
         self.require_sessions()
         if (count := repeat_speakers(self.members).total()) < LEAST_USABLE:
             raise SourceError(
-                f"The population {self.roll.name} is too small: {count} of its speakers have two "
+                f"The population {self.name} is too small: {count} of its speakers have two "
                 f"sessions. An LR needs {LEAST_SPEAKERS} of the questioned speaker's sex."
             )
 

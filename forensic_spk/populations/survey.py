@@ -1,7 +1,7 @@
 """Making a population of a SOURCE: measuring it, and settling its sexes and sessions."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,62 +10,135 @@ from forensic_spk.api import Array, Arrays
 from forensic_spk.audio.facts import Quality
 from forensic_spk.audio.fingerprint import Index
 from forensic_spk.audio.quality import sex_from_pitch
-from forensic_spk.errors import SourceError
-from forensic_spk.parallel import pmap
-from forensic_spk.populations.population import Member, Population, Roll
-from forensic_spk.populations.source_files import EXCERPT_S, File, hashed
+from forensic_spk.audio.recording import REVISION
+from forensic_spk.populations.population import Member, Population
+from forensic_spk.populations.source_files import EXCERPT_S, File, attempt_each, hashed
+from forensic_spk.populations.unusable import Unusable, sifted
+from forensic_spk.remarks import Remark, remark
 from forensic_spk.sources.lists import read_source
 from forensic_spk.storage import files
 from forensic_spk.storage.cache import Cache
 
 
-def survey(source: Path, each_file_is_a_session: bool) -> Population:
-    found = _without_repeats(hashed(read_source(source)))
-    qualities, prints = zip(*pmap(_measure, found, "Measuring recordings"), strict=True)
-    sessions = [one.listed.session or one.sha256[:12] * each_file_is_a_session for one in found]
+@dataclass(frozen=True)
+class _Measured:
+    file: File
+    quality: Quality
+    fingerprint: Array
+
+
+def survey(
+    source: Path, each_file_is_a_session: bool, *, skip_unusable: bool = False
+) -> Population:
+    found, source = hashed(read_source(source)), source.absolute()
+    return _survey(source.name, str(source), found, each_file_is_a_session, skip_unusable)
+
+
+def measured_again(old: Population) -> Population:
+    """The same files under this revision. One that it cannot use is left out, with a remark."""
+    found: list[File | Unusable] = [*(member.file for member in old.members), *old.unusable]
+    return _survey(old.name, old.source, found, old.each_file_is_a_session, skip_unusable=True)
+
+
+def _survey(
+    name: str,
+    source: str,
+    found: list[File | Unusable],
+    each_file_is_a_session: bool,
+    skip_unusable: bool,
+) -> Population:
+    outcomes = attempt_each(_measure, _without_repeats(found), "Measuring recordings")
+    measured, unusable = sifted(outcomes, skip_unusable)
+    listed, prints = [one.file.listed for one in measured], [one.fingerprint for one in measured]
+    sessions = [
+        one.file.listed.session or one.file.sha256[:12] * each_file_is_a_session for one in measured
+    ]
     by_speaker: dict[str, list[int]] = {}
-    for index, one in enumerate(found):
-        by_speaker.setdefault(one.listed.speaker, []).append(index)
-    sexes, notes = {}, []
+    for index, one in enumerate(listed):
+        by_speaker.setdefault(one.speaker, []).append(index)
+    sexes, joined = {}, []
     for speaker, own in by_speaker.items():
-        pitch_hz = float(np.median([qualities[index].pitch_hz for index in own]))
-        sexes[speaker] = found[own[0]].listed.sex or sex_from_pitch(pitch_hz)
+        pitch_hz = float(np.median([measured[index].quality.pitch_hz for index in own]))
+        sexes[speaker] = listed[own[0]].sex or sex_from_pitch(pitch_hz)
         if _join_shared_sessions(own, sessions, prints):
-            notes.append(f"Sessions of {speaker} hold the same audio, and count as one.")
-    if judged := sum(not found[own[0]].listed.sex for own in by_speaker.values()):
-        notes.append(f"The sex of {judged} population speakers was judged from their pitch.")
-    assumed = each_file_is_a_session and not all(one.listed.session for one in found)
-    if assumed:
-        notes.append("On the examiner's word, each population file counts as a separate session.")
+            joined.append(speaker)
     members = tuple(
-        Member(file, quality, file.listed.speaker, session, sexes[file.listed.speaker])
-        for file, quality, session in zip(found, qualities, sessions, strict=True)
+        Member(one.file, one.quality, row.speaker, session, sexes[row.speaker])
+        for one, row, session in zip(measured, listed, sessions, strict=True)
     )
-    roll = Roll(source.absolute().name, str(source.absolute()), members, assumed, tuple(notes))
-    return Population(roll, list(prints))
+    assumed = each_file_is_a_session and not all(one.session for one in listed)
+    judged = len({one.speaker for one in listed if not one.sex})
+    remarks = _remarks(joined, judged, assumed, unusable)
+    return Population(name, source, members, assumed, remarks, unusable, REVISION, prints)
 
 
-def _without_repeats(found: list[File]) -> list[File]:
-    first: dict[str, File] = {}
-    for one in found:
-        if (other := first.setdefault(one.key, one).listed).speaker != one.listed.speaker:
-            raise SourceError(
-                f"{one.listed.origin}: the same audio is also listed for {other.speaker} "
-                f"({other.origin}). Remove the wrong one."
+def _remarks(
+    joined: list[str], judged: int, assumed: bool, unusable: Sequence[Unusable]
+) -> tuple[Remark, ...]:
+    found = [
+        remark(
+            "sessions-joined",
+            "Sessions of {speaker} hold the same audio, and count as one.",
+            speaker=speaker,
+        )
+        for speaker in joined
+    ]
+    if judged:
+        found.append(
+            remark(
+                "sex-from-pitch",
+                "The sex of {count} population speakers was judged from their pitch.",
+                count=judged,
             )
-    return list(first.values())
+        )
+    if assumed:
+        found.append(
+            remark(
+                "each-file-a-session",
+                "On the examiner's word, each population file counts as a separate session.",
+            )
+        )
+    if unusable:
+        found.append(
+            remark(
+                "unusable-left-out",
+                "{count} of the listed recordings could not be used and were left out: {places}.",
+                count=len(unusable),
+                places="; ".join(one.origin for one in unusable),
+            )
+        )
+    return tuple(found)
 
 
-def _measure(file: File) -> tuple[Quality, Array]:
+def _without_repeats(found: list[File | Unusable]) -> list[File | Unusable]:
+    """Audio that is listed twice counts once. Under two names, neither can be trusted."""
+    copies: dict[str, list[File]] = {}
+    for one in found:
+        if isinstance(one, File):
+            copies.setdefault(one.key, []).append(one)
+    kept: list[File | Unusable] = []
+    for one in found:
+        if isinstance(one, Unusable):
+            kept.append(one)
+        elif others := [c for c in copies[one.key] if c.listed.speaker != one.listed.speaker]:
+            other = others[0].listed
+            reason = f"the same audio is also listed for {other.speaker} ({other.origin})."
+            kept.append(Unusable(one.listed.origin, reason))
+        elif one is copies[one.key][0]:
+            kept.append(one)
+    return kept
+
+
+def _measure(file: File) -> _Measured:
     def make() -> tuple[Quality, Arrays]:
         recording = file.load()
-        file.excerpt(recording)
+        file.keep_excerpt(recording)
         # Conditions are those of the part that trials use.
         used = replace(recording, voice=recording.voice.portion(0, EXCERPT_S))
         return used.quality, {"print": recording.fingerprint}
 
     quality, stored = Cache.shared().fetch(files.digest("survey", file.key), Quality, make)
-    return quality, stored["print"]
+    return _Measured(file, quality, stored["print"])
 
 
 def _join_shared_sessions(own: list[int], sessions: list[str], prints: Sequence[Array]) -> bool:

@@ -10,6 +10,8 @@ from forensic_spk.audio.signal import Signal, resample
 from forensic_spk.audio.simulate import Degradation, degrade, reverberate, suppress_noise
 from forensic_spk.systems.recipes import Augmentation
 
+REVISION = 1
+"""Raise it when the cuts change: interrupted and cached trainings depend on them."""
 LONGEST_S = 120.0
 LEAST_CUT_S = 1.0
 

@@ -30,8 +30,14 @@ class _Written:
     batches: list[str]
     speakers: list[int]
     """Of each cut."""
-    durations_s: list[float]
-    """Of each recording."""
+
+
+@dataclass(frozen=True)
+class _Cut:
+    speaker: int
+    speech_s: float
+    features: list[Array]
+    """From each extractor."""
 
 
 @dataclass(frozen=True)
@@ -41,42 +47,45 @@ class Extraction:
     folder: Path
     speakers: dict[str, int]
 
-    def run(self, recordings: list[File]) -> tuple[list[StoredCorpus], float]:
-        """A corpus for each extractor, and the recordings' length in seconds."""
-        groups = list(pmap(self._group, _grouped(recordings, self.plan), "Reading recordings"))
+    def run(self, recordings: list[File]) -> list[StoredCorpus]:
+        """A corpus for each extractor."""
+        groups = list(pmap(self._group, _grouped(recordings, self.plan), "Extracting features"))
         speakers = np.concatenate([group.speakers for group in groups])
         names = [name for group in groups for name in group.batches]
         folders = [self.folder / str(part) for part in range(len(self.extractors))]
-        corpora = [StoredCorpus(f, tuple(f / name for name in names), speakers) for f in folders]
-        return corpora, sum(sum(group.durations_s) for group in groups)
+        return [StoredCorpus(f, tuple(f / name for name in names), speakers) for f in folders]
 
     def _group(self, group: Group) -> _Written:
         record = self.folder / f"group-{group[0][0]}.npz"
         if not record.exists():
-            written = _Written([], [], [])
-            for number, batch in enumerate(self._batches(group, written)):
-                written.batches.append(name := f"features-{group[0][0]}-{number}.npz")
-                for part, cuts in enumerate(zip(*batch, strict=True)):
-                    write_batch(self.folder / str(part) / name, list(cuts))
-            arrays.save(record, written, {}, durable=False)
+            names, speakers = [], []
+            for number, batch in enumerate(_batches(self._cuts(group))):
+                names.append(name := f"features-{group[0][0]}-{number}.npz")
+                speakers += [cut.speaker for cut in batch]
+                for part in range(len(self.extractors)):
+                    write_batch(self.folder / str(part) / name, [c.features[part] for c in batch])
+            arrays.save(record, _Written(names, speakers), {}, durable=False)
         return arrays.load(record, _Written)[0]
 
-    def _batches(self, group: Group, written: _Written) -> Iterator[list[list[Array]]]:
-        """Lists of cuts, each with every extractor's features. Their labels go into `written`."""
+    def _cuts(self, group: Group) -> Iterator[_Cut]:
+        """A speaker at another speed counts as another speaker."""
         highest_hz = max(extractor.rate_hz for extractor in self.extractors)
-        batch, speech_s = [], 0.0
         loaded = pmap(File.load, [file for _, file in group])
         for (seed, file), recording in zip(group, loaded, strict=True):
-            written.durations_s.append(recording.format.duration_s)
             first = self.speakers[file.listed.speaker] * len(self.plan.speeds)
             for speed, cut in augment.cuts(recording.voice, self.plan, highest_hz, seed):
-                batch.append(extract_each(self.extractors, cut))
-                written.speakers.append(first + speed)
-                if (speech_s := speech_s + cut.net_speech_s) >= BATCH_S:
-                    yield batch
-                    batch, speech_s = [], 0.0
-        if batch:
+                yield _Cut(first + speed, cut.net_speech_s, extract_each(self.extractors, cut))
+
+
+def _batches(cuts: Iterator[_Cut]) -> Iterator[list[_Cut]]:
+    batch, speech_s = [], 0.0
+    for cut in cuts:
+        batch.append(cut)
+        if (speech_s := speech_s + cut.speech_s) >= BATCH_S:
             yield batch
+            batch, speech_s = [], 0.0
+    if batch:
+        yield batch
 
 
 def _grouped(recordings: list[File], plan: Augmentation) -> list[Group]:

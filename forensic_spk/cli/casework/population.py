@@ -8,9 +8,10 @@ from typer import Argument
 
 from forensic_spk.cli import options as o
 from forensic_spk.cli import terminal
+from forensic_spk.cli.unusable import Skip, offering_to_skip
 
 if TYPE_CHECKING:
-    from forensic_spk.populations.population import Population
+    from forensic_spk.populations.population import Overview
 
 Name = Annotated[str, Argument(metavar="NAME")]
 
@@ -24,6 +25,7 @@ def add(
         ),
     ],
     each_file_is_a_session: o.EachFile = False,
+    skip_unusable: Skip = False,
     scheduler: o.Scheduler = None,
     case_dir: o.CaseDir = None,
     json: o.Json = False,
@@ -39,13 +41,19 @@ def add(
 
     case = o.open_case(case_dir) if case_dir or locate() else None
     with terminal.working(scheduler):
-        population = add_population(name, source, each_file_is_a_session=each_file_is_a_session)
+        population = offering_to_skip(
+            lambda skip: add_population(
+                name, source, each_file_is_a_session=each_file_is_a_session, skip_unusable=skip
+            ),
+            skip_unusable,
+        )
     adopted = case is not None and not case.plan.population
     if case and adopted:
         choose(case, Plan(population=name))
-    _show(population, json)
+    _show(population.overview(), json)
     if json:
         return
+    terminal.suggest("fspk population check {} (once, before a case rests on it)", name)
     if adopted:
         terminal.suggest("fspk compare (this is now the case's population)")
     else:
@@ -65,7 +73,7 @@ def fetch(
     from forensic_spk.populations.fetch import fetch_population
 
     with terminal.working():
-        _show(fetch_population(name), json)
+        _show(fetch_population(name).overview(), json)
     if not json:
         terminal.suggest("fspk compare --population {}", name)
 
@@ -75,10 +83,9 @@ def list_populations(json: o.Json = False) -> None:
 
     Example: fspk population list
     """
-    from forensic_spk.populations.store import BUILTIN, FOLDER
-    from forensic_spk.storage.home import names
+    from forensic_spk.populations.overview import registered_overviews
 
-    rows = [_open(name).overview() for name in (*names(FOLDER), BUILTIN)]
+    rows = registered_overviews()
     if json:
         return terminal.emit({"populations": rows})
     return terminal.table(
@@ -92,8 +99,10 @@ def show(name: Name, json: o.Json = False) -> None:
 
     Example: fspk population show builtin
     """
+    from forensic_spk.populations.overview import overview_of
+
     with terminal.working():
-        _show(_open(name), json)
+        _show(overview_of(name), json)
 
 
 def remove(name: Name) -> None:
@@ -107,18 +116,9 @@ def remove(name: Name) -> None:
     terminal.say(f"Removed {name}.")
 
 
-def _open(name: str) -> "Population":
-    from forensic_spk.populations.builtin import ROLL
-    from forensic_spk.populations.population import Population
-    from forensic_spk.populations.store import BUILTIN, open_population
-
-    return Population.load(ROLL) if name == BUILTIN else open_population(name)
-
-
-def _show(population: "Population", json: bool) -> None:
+def _show(overview: "Overview", json: bool) -> None:
     from forensic_spk.populations.population import LEAST_SPEAKERS
 
-    overview = population.overview()
     if json:
         return terminal.emit(overview)
     rows: list[tuple[str, object]] = [
@@ -131,7 +131,8 @@ def _show(population: "Population", json: bool) -> None:
         few = f" (an LR needs {LEAST_SPEAKERS})" * (count < LEAST_SPEAKERS)
         rows.append((f"{sex}, two sessions", f"{count}{few}"))
     rows += [(column, ", ".join(values)) for column, values in overview.columns.items()]
-    return terminal.table(("", ""), [*rows, *(("Note", note) for note in overview.notes)])
+    rows += [("Note", note) for note in overview.notes]
+    return terminal.table(("", ""), [*rows, *(("Left out", one) for one in overview.unusable)])
 
 
 COMMANDS: dict[str, Callable[..., None]] = {

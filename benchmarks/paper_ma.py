@@ -16,6 +16,7 @@ from forensic_spk.populations.store import open_population
 from forensic_spk.research.evaluation import identification_scores
 from forensic_spk.research.protocols import Protocol
 from forensic_spk.systems.store import open_system
+from forensic_spk.training.train import open_or_train
 
 SPEAKERS = (10, 20, 30, 40)
 # The paper's MFCC has 13 dimensions, and it normalises no feature.
@@ -79,7 +80,7 @@ def main(shared):
 
     def system(extractor, modeler, changes=()):
         changes = [*changes, "training.copies=0"]
-        return open_system(
+        return open_or_train(
             f"{extractor}+{modeler}", changes, shared / "speech/train/recordings.csv"
         )
 

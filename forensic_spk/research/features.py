@@ -2,14 +2,17 @@
 
 from itertools import pairwise
 from pathlib import Path
+from typing import IO, Any
 
 import numpy as np
 
 from forensic_spk.api import Array
 from forensic_spk.audio.channels import WHOLE, load
 from forensic_spk.audio.facts import Selection
+from forensic_spk.errors import FspkError
 from forensic_spk.parallel import pmap
 from forensic_spk.registry import registry
+from forensic_spk.storage import files
 from forensic_spk.systems import store
 from forensic_spk.systems.recipes import read_recipe
 from forensic_spk.systems.system import extract
@@ -35,3 +38,21 @@ def features(path: Path, extractor: str, changes: list[str], selection: Selectio
         lambda b: extract(method, b.speech(method.rate_hz)), blocks, "Extracting", local=True
     )
     return np.concatenate(list(rows))
+
+
+def check_output(path: Path) -> None:
+    files.require_new(path)
+    if path.suffix.lower() not in (".npy", ".csv"):
+        raise FspkError("Name the output .npy or .csv.")
+
+
+def write_features(matrix: Array, path: Path) -> None:
+    with files.replacing(path) as file:
+        if path.suffix.lower() == ".npy":
+            np.save(file, matrix)
+        else:
+            write_csv(matrix, file)
+
+
+def write_csv(matrix: Array, file: IO[Any]) -> None:
+    np.savetxt(file, matrix, "%.7g", ",")

@@ -1,18 +1,20 @@
 """Raw scores for a Kaldi or VoxCeleb trial list."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-
-import numpy as np
 
 from forensic_spk.api import Array
 from forensic_spk.errors import SourceError
 from forensic_spk.parallel import pmap
-from forensic_spk.populations.cuts import Cut, represent
 from forensic_spk.populations.source_files import File
 from forensic_spk.populations.store import hashed_files
+from forensic_spk.populations.unusable import sifted
+from forensic_spk.research.searched import read_labelled
+from forensic_spk.storage import files
 from forensic_spk.storage.cache import Cache
 from forensic_spk.storage.tables import read_text
+from forensic_spk.systems.scoring import fused_scores
 from forensic_spk.training.train import open_or_train
 
 LABELS = {"1": True, "0": False, "target": True, "nontarget": False, "tgt": True, "imp": False}
@@ -30,32 +32,28 @@ def score_trials(
     trials: Path, source: str | Path, system: str = "", train_data: str | Path | None = None
 ) -> list[Scored]:
     """Raw scores, the mean over the system's parts, for a Kaldi or VoxCeleb trial list."""
-    listed, trained = hashed_files(source), open_or_train(system, data=train_data)
+    listed, _ = sifted(hashed_files(source), skip=False)
     named: dict[str, list[int]] = {}
     for index, file in enumerate(listed):
         for name in _names(file):
             named.setdefault(name, []).append(index)
     rows = _trial_rows(trials, named, listed)
-    needed = sorted(
-        {index for enrolled, test, _ in rows for index in named[enrolled] + named[test]}
-    )
-    kept, parts = represent(trained, [Cut(listed[index]) for index in needed], "Reading recordings")
+    trained = open_or_train(system, data=train_data)
+    needed = sorted({index for row in rows for name in row[:2] for index in named[name]})
+    read = read_labelled(trained, [listed[index] for index in needed], Cache.shared(), False)
     Cache.shared().trim()
-    place = {needed[index]: position for position, index in enumerate(kept)}
+    parts = [dict(zip(needed, own, strict=True)) for own in read.parts]
     tests: dict[str, list[str]] = {}
     for enrolled, test, _ in rows:
         tests.setdefault(enrolled, []).append(test)
 
     def against(enrolled: str) -> Array:
-        scores = [
-            part.modeler.score(
-                [part.modeler.enrol([own[place[index]] for index in named[enrolled]])],
-                [own[place[named[test][0]]] for test in tests[enrolled]],
-            )[0]
+        models = [
+            [part.modeler.enrol([own[index] for index in named[enrolled]])]
             for part, own in zip(trained.parts, parts, strict=True)
         ]
-        mean: Array = np.mean(scores, axis=0)
-        return mean
+        tested = [[own[named[test][0]] for test in tests[enrolled]] for own in parts]
+        return fused_scores(trained, models, tested)[:, 0]
 
     scores = dict(
         zip(tests, map(iter, pmap(against, list(tests), "Scoring", local=True)), strict=True)
@@ -63,6 +61,15 @@ def score_trials(
     return [
         Scored(enrolled, test, float(next(scores[enrolled])), same) for enrolled, test, same in rows
     ]
+
+
+def write_scores(scored: Sequence[Scored], path: Path) -> None:
+    files.write(path, f"{as_lines(scored)}\n".encode())
+
+
+def as_lines(scored: Sequence[Scored]) -> str:
+    """As Kaldi writes them."""
+    return "\n".join(f"{one.enrolled} {one.test} {one.score:.6g}" for one in scored)
 
 
 def _names(file: File) -> set[str]:

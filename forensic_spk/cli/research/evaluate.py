@@ -1,9 +1,10 @@
 """fspk evaluate and calibrate."""
 
+import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from forensic_spk.cli import options as o
 from forensic_spk.cli import terminal
@@ -135,6 +136,12 @@ def _publish(
     )
 
 
+def _finite(scores: list[float] | None) -> list[float] | None:
+    if not all(map(math.isfinite, scores or ())):
+        raise BadParameter("A score must be a finite number, such as 0.61.")
+    return scores
+
+
 def calibrate(
     table: Annotated[
         Path,
@@ -142,7 +149,9 @@ def calibrate(
     ],
     score: Annotated[
         list[float] | None,
-        Option(metavar="X", help="A case's score to turn into an LR. Repeatable."),
+        Option(
+            metavar="X", callback=_finite, help="A case's score to turn into an LR. Repeatable."
+        ),
     ] = None,
     output: Folder = None,
     json: o.Json = False,

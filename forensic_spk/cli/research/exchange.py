@@ -1,15 +1,13 @@
 """fspk features and score: output for other tools."""
 
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
-from typer import Argument, BadParameter, Option
+from typer import Argument, Option
 
 from forensic_spk.cli import options as o
 from forensic_spk.cli import terminal
-
-if TYPE_CHECKING:
-    pass
 
 
 def features(
@@ -28,26 +26,14 @@ def features(
 
     Example: fspk features call.wav --extractor lpcc --set extractor.order=12 --output call.npy
     """
-    import io
-    import sys
+    from forensic_spk.research.features import check_output, features, write_csv, write_features
 
-    import numpy as np
-
-    from forensic_spk.research.features import features
-    from forensic_spk.storage.files import require_new, write
-
-    require_new(output)
-    if output and output.suffix.lower() not in (".npy", ".csv"):
-        raise BadParameter("Name the output .npy or .csv.")
+    if output:
+        check_output(output)
     with terminal.working():
         matrix = features(file, extractor, changes or [], o.selection(track, channel, ranges))
-    buffer = io.BytesIO()
-    if output and output.suffix.lower() == ".npy":
-        np.save(buffer, matrix)
-    elif output or not json:
-        np.savetxt(buffer if output else sys.stdout, matrix, "%.7g", ",")
     if output:
-        write(output, buffer.getvalue())
+        write_features(matrix, output)
     if json:
         terminal.emit(
             {
@@ -58,6 +44,8 @@ def features(
         )
     elif output:
         terminal.say(f"Wrote {len(matrix)} rows of {matrix.shape[1]} features to {output}.")
+    else:
+        write_csv(matrix, sys.stdout)
 
 
 def score(
@@ -73,16 +61,15 @@ def score(
 
     Example: fspk score trials.txt --data kaldi/test --output scores.txt
     """
-    from forensic_spk.research.trial_lists import score_trials
-    from forensic_spk.storage.files import require_new, write
+    from forensic_spk.research.trial_lists import as_lines, score_trials, write_scores
+    from forensic_spk.storage.files import require_new
 
     require_new(output)
     with terminal.working(scheduler):
         scored = score_trials(trials, data, system, train_data)
-    lines = "\n".join(f"{one.enrolled} {one.test} {one.score:.6g}" for one in scored)
     if output:
-        write(output, f"{lines}\n".encode())
+        write_scores(scored, output)
     if json:
         terminal.emit({"trials": scored})
     else:
-        terminal.say(f"Wrote {len(scored)} scores to {output}." if output else lines)
+        terminal.say(f"Wrote {len(scored)} scores to {output}." if output else as_lines(scored))

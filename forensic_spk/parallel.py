@@ -6,8 +6,9 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, Protocol, TypeVar
 
@@ -17,24 +18,62 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
-class Progress(Protocol):
-    def __call__(self, results: Iterable[T], total: int, label: str) -> Iterable[T]:
-        """Pass `results` through, showing how many of `total` have come."""
+class Bar(Protocol):
+    """Shows how far a job has come."""
+
+    def update(self, label: str, done: int, total: int) -> None: ...
 
 
-_progress: ContextVar[Progress | None] = ContextVar("progress", default=None)
+Display = Callable[[], AbstractContextManager[Bar]]
+
+
+@dataclass
+class _Job:
+    bar: Bar
+    done: int = 0
+    total: int = 0
+    announced: int = 0
+    """Tasks that are in the total, and that no `pmap` has taken up yet."""
+
+    def follow(self, results: Iterable[R], count: int, label: str) -> Iterator[R]:
+        self.total += max(count - self.announced, 0)
+        self.announced = max(self.announced - count, 0)
+        self.bar.update(label, self.done, self.total)
+        for result in results:
+            self.done += 1
+            self.bar.update(label, self.done, self.total)
+            yield result
+
+
+_display: ContextVar[Display | None] = ContextVar("display", default=None)
+_job: ContextVar[_Job | None] = ContextVar("job", default=None)
 _on_cluster: ContextVar[bool] = ContextVar("on_cluster", default=False)
 _task = threading.local()
 
 
 @contextmanager
-def showing(progress: Progress) -> Iterator[None]:
-    """Report every labelled `pmap` inside to `progress`."""
-    token = _progress.set(progress)
+def showing(display: Display) -> Iterator[None]:
+    """Show every labelled `pmap` inside on a bar from `display`."""
+    token = _display.set(display)
     try:
         yield
     finally:
-        _progress.reset(token)
+        _display.reset(token)
+
+
+@contextmanager
+def one_job() -> Iterator[None]:
+    """Every labelled `pmap` inside moves the same bar."""
+    with ExitStack() as stack:
+        if (display := _display.get()) and not _job.get():
+            stack.callback(_job.reset, _job.set(_Job(stack.enter_context(display()))))
+        yield
+
+
+def expect(tasks: int) -> None:
+    """Say how many tasks of `one_job` are still to come, so that it can tell the time left."""
+    if job := _job.get():
+        job.total, job.announced = job.done + tasks, tasks
 
 
 @contextmanager
@@ -81,13 +120,15 @@ def pmap(
                 raise CancelledError
             yield function(item)
         return
-    with one_blas_thread():
+    with one_blas_thread(), ExitStack() as stack:
         if _on_cluster.get() and not local:
             results = _on_dask(function, items)
         else:
             results = _on_threads(function, items)
-        progress = _progress.get()
-        yield from progress(results, len(items), label) if progress and label else results
+        if label and (display := _display.get()):
+            job = _job.get() or _Job(stack.enter_context(display()))
+            results = job.follow(results, len(items), label)
+        yield from results
 
 
 @contextmanager

@@ -1,18 +1,13 @@
 """Writing to the terminal. Users' text is never read as markup or as control codes."""
 
-import math
 import shlex
 import sys
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
 
 from forensic_spk.text import printable
 
-T = TypeVar("T")
 PLAIN_ROWS = 300
-PATIENCE_S = 2.0
 
 
 def say(text: str = "", style: str = "", *, stderr: bool = False, wrap: bool = True) -> None:
@@ -73,29 +68,11 @@ def decimal(value: float | None) -> str:
     return "-" if value is None else f"{value:.3f}"
 
 
-def _progress(results: Iterable[T], total: int, label: str) -> Iterator[T]:
-    """A bar on a terminal. In a log, one line for a step that turns out slow."""
-    if sys.stderr.isatty():
-        from rich.console import Console
-        from rich.markup import escape
-        from rich.progress import track
-
-        yield from track(
-            results, escape(printable(label)), total, console=Console(stderr=True), transient=True
-        )
-        return
-    due = time.monotonic() + PATIENCE_S
-    for result in results:
-        if time.monotonic() > due:
-            say(f"{label}...", stderr=True)
-            due = math.inf
-        yield result
-
-
 @contextmanager
 def working(scheduler: str | None = None) -> Iterator[None]:
     """Show the progress of what runs inside, on a cluster if one is named."""
+    from forensic_spk.cli.progress import display
     from forensic_spk.parallel import cluster, showing
 
-    with showing(_progress), cluster(scheduler):
+    with showing(display), cluster(scheduler):
         yield

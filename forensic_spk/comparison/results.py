@@ -12,7 +12,7 @@ from forensic_spk.populations.matching import Match
 from forensic_spk.remarks import Remark
 from forensic_spk.systems.system import PartSpec
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)

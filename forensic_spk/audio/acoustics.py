@@ -18,6 +18,8 @@ BAND_EDGES_HZ = np.geomspace(300, 3400, 10)
 # Speech moves its harmonics within this time; a played note holds them.
 HELD_FRAMES = 5
 PARTIALS = slice(16, 128)
+# A key sounds one tone of each row (ITU-T Q.23).
+KEYPAD_HZ = np.array([[697, 770, 852, 941], [1209, 1336, 1477, 1633]])
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Acoustics:
     voicing: Array
     held: Array
     """How far the spectrum's fine structure is the same 100 ms later, from -1 to 1."""
+    keypad: Array
+    """Whether nearly all the power lies in the two tones of a telephone key."""
 
     @property
     def power(self) -> Array:
@@ -54,7 +58,8 @@ def analyse(signal: Signal) -> Acoustics:
         samples = signal.read(start, start + BLOCK_S + HOP_S * (HELD_FRAMES + 1))
         blocks.append(_analyse_block(samples, signal.rate_hz)[:per_block])
     table = np.concatenate(blocks)
-    return Acoustics(table[:, :-3], table[:, -3], table[:, -2], table[:, -1])
+    pitch_hz, voicing, keypad, held = table[:, -4:].T
+    return Acoustics(table[:, :-4], pitch_hz, voicing, held, keypad > 0)
 
 
 def frame_power(samples: Array, rate_hz: int) -> Array:
@@ -67,30 +72,42 @@ def frame_power(samples: Array, rate_hz: int) -> Array:
     )
 
 
+def nearby(values: Array, frames: int) -> Array:
+    """The sum over an odd number of frames, centred on each."""
+    running = np.zeros(len(values) + frames)
+    running[frames // 2 + 1 :][: len(values)] = values
+    np.cumsum(running, out=running)
+    sums: Array = running[frames:] - running[:-frames]
+    return sums
+
+
 def _starts(samples: Array, rate_hz: int) -> Array:
     return np.arange(0, max(len(samples) - tracker(rate_hz).length, 0) + 1, round(rate_hz * HOP_S))
 
 
 @cache
 def _matrices() -> tuple[Array, Array]:
-    """One matrix sums bins into bands; the other takes the envelope out of a log spectrum."""
+    """One sums bins into bands and key tones; the other takes the envelope off a log spectrum."""
     edges = np.round(BAND_EDGES_HZ / BIN_HZ)
     bins = np.arange(edges[-1])[:, None]
     count = PARTIALS.stop - PARTIALS.start
     fine = dsp.dct_matrix(count, count)[:, 8:72]
-    return ((bins >= edges[:-1]) & (bins < edges[1:])).astype(np.float32), fine
+    bands = (bins >= edges[:-1]) & (bins < edges[1:])
+    tones = np.abs(bins * BIN_HZ - KEYPAD_HZ.ravel()) < 2.3 * BIN_HZ
+    return np.hstack([bands, tones], dtype=np.float32), fine
 
 
 def _analyse_block(samples: Array, rate_hz: int) -> Array:
     pitch = tracker(rate_hz)
-    bands, fine = _matrices()
+    sums, fine = _matrices()
 
     def measure(frames: Array) -> Array:
         power = pitch.spectrum(frames)
         partials = power[:, PARTIALS]
         # The floor hides whatever lies between strong partials, such as a codec's noise.
         detail = np.log(partials + (0.01 * partials.mean(axis=1, keepdims=True) + 1e-20)) @ fine
-        return np.hstack([power[:, : len(bands)] @ bands, pitch.track(power), detail])
+        bands, tones = np.hsplit(power[:, : len(sums)] @ sums, [-KEYPAD_HZ.size])
+        return np.column_stack([bands, pitch.track(power), _is_key(bands, tones), detail])
 
     table = dsp.over_frames(samples, _starts(samples, rate_hz), pitch.length, measure)
     measures, detail = np.hsplit(table, [-fine.shape[1]])
@@ -99,3 +116,10 @@ def _analyse_block(samples: Array, rate_hz: int) -> Array:
     now, later = slice(0, -HELD_FRAMES), slice(HELD_FRAMES, None)
     held[now] = np.einsum("ij,ij->i", detail[now], detail[later]) / (size[now] * size[later])
     return np.column_stack([measures, held])
+
+
+def _is_key(bands: Array, tones: Array) -> Array:
+    low, high = np.ascontiguousarray(tones.T).reshape(*KEYPAD_HZ.shape, -1).max(axis=1)
+    total = bands @ np.ones(bands.shape[1], np.float32)
+    is_key: Array = (low + high > 0.9 * total) & (np.minimum(low, high) > 0.1 * total)
+    return is_key

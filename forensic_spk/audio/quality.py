@@ -1,5 +1,6 @@
 """Measuring a recording's conditions: speech, band, noise, reverberation, codec and pitch."""
 
+import av
 import numpy as np
 
 from forensic_spk.api import Array
@@ -7,8 +8,9 @@ from forensic_spk.audio import spans
 from forensic_spk.audio.acoustics import BIN_HZ, HOP_S, Acoustics, tracker
 from forensic_spk.audio.detect import audible
 from forensic_spk.audio.facts import Format, Quality
+from forensic_spk.audio.pitch import median_pitch_hz
 from forensic_spk.audio.signal import Signal
-from forensic_spk.remarks import Remark
+from forensic_spk.remarks import Remark, remark
 
 NARROWBAND_HZ = 4500
 CLIPPED = 0.005
@@ -16,6 +18,7 @@ FEMALE_FROM_HZ = 162
 """Adults' median pitch falls on either side of this, by sex, about 19 times in 20."""
 SPECTRUM_FRAMES = 400
 DECAY_FRAMES = round(0.1 / HOP_S)
+DRY_FALL_DB = 23.0
 # Above this rate per channel, a perceptual codec leaves speech as good as untouched.
 TRANSPARENT_KBIT_S = 40
 FAMILIES = {
@@ -26,14 +29,18 @@ FAMILIES = {
     "ilbc": "amr",
     "speex": "amr",
     "dss": "amr",
+    "g728": "amr",
+    "evrc": "amr",
+    "qcelp": "amr",
+    "sipr": "amr",
+    "truespeech": "amr",
+    "wmavoice": "amr",
     "pcm_alaw": "g711",
     "pcm_mulaw": "g711",
     "pcm_u8": "g711",
+    "pcm_s8": "g711",
     "adpcm": "g711",
     "opus": "opus",
-    "mp2": "mp3",
-    "mp3": "mp3",
-    "wma": "mp3",
     "aac": "aac",
     "vorbis": "aac",
 }
@@ -53,8 +60,7 @@ def measure(
     sample = _even_sample(ordinary)
     spectra, pauses = (_spectra(signal, times[own]) for own in (sample, _even_sample(quiet)))
     low_hz, high_hz = _band(spectra.mean(axis=0), pauses.mean(axis=0))
-    voicing = acoustics.voicing[speaking]
-    pitches = acoustics.pitch_hz[speaking][voicing >= np.median(voicing)]
+    loud = speaking & (power >= np.quantile(power[speaking], 0.3))
     return Quality(
         net_speech_s=round(spans.total(speech), 2),
         low_hz=low_hz,
@@ -62,7 +68,7 @@ def measure(
         snr_db=round(snr_db(power[around]), 1),
         clipped_fraction=round(clipped_fraction, 4),
         codec=codec,
-        pitch_hz=round(float(np.median(pitches))),
+        pitch_hz=round(median_pitch_hz(signal, times[_even_sample(loud)])),
         reverb_s=round(reverb_s(acoustics.bands, around), 2),
         roughness_db=round(_roughness_db(spectra, acoustics.voicing[sample]), 1),
     )
@@ -82,14 +88,17 @@ def reverb_s(bands: Array, used: Array) -> float:
     """From how far a loud band has fallen 100 ms later, where it falls fast: a room limits that.
 
     The noise floor is taken off first. The two constants fit simulated rooms of 0.25 to 0.9 s.
+    In a real room this is near the early decay time, which is short close to the speaker.
     """
     floor, level = np.quantile(bands[used], [0.2, 0.8], axis=0)
     now, later = bands[:-DECAY_FRAMES], bands[DECAY_FRAMES:]
     frames, band = np.nonzero((now > level) & used[:-DECAY_FRAMES, None])
     if not len(frames):
         return 0.0
-    left = np.quantile((later[frames, band] - floor[band]) / now[frames, band], 0.2)
-    fall_db = -10 * np.log10(max(left, 1e-5))
+    left = np.quantile((later[frames, band] - floor[band]) / now[frames, band], [0.05, 0.2])
+    fastest_db, fast_db = -10 * np.log10(np.maximum(left, 1e-5))
+    # A room slows every fall. Changing noise, or a codec's echo, slows only some.
+    fall_db = max(fast_db, DRY_FALL_DB) if fastest_db > DRY_FALL_DB else fast_db
     return float(4.3 / max(fall_db - 3.7, 1))
 
 
@@ -99,9 +108,9 @@ def _ceiling(power: Array) -> float:
 
 
 def codec_family(form: Format) -> str:
-    family = next(
-        (name for start, name in FAMILIES.items() if form.codec.startswith(start)), "none"
-    )
+    """The simulated codec that is nearest. MP3 stands for the lossy ones that are not listed."""
+    other = "none" if av.Codec(form.codec).lossless else "mp3"
+    family = next((name for start, name in FAMILIES.items() if form.codec.startswith(start)), other)
     perceptual = family in ("opus", "mp3", "aac")
     return "none" if perceptual and form.kbit_s > TRANSPARENT_KBIT_S else family
 
@@ -118,22 +127,35 @@ def is_denoised(quality: Quality) -> bool:
 def findings(form: Format, quality: Quality) -> list[Remark]:
     found = []
     if quality.clipped_fraction > CLIPPED:
-        found.append(Remark("clipping", f"{quality.clipped_fraction:.1%} of samples are clipped."))
-    if form.rate_hz > 11025 and 0 < quality.high_hz < NARROWBAND_HZ:
-        message = (
-            f"The file is sampled at {form.rate_hz} Hz, but its speech ends near "
-            f"{quality.high_hz} Hz. It is treated as narrowband."
+        found.append(
+            remark(
+                "clipping",
+                "{share} of the speech's samples are clipped.",
+                share=f"{quality.clipped_fraction:.1%}",
+            )
         )
-        found.append(Remark("narrowband", message))
+    if form.rate_hz > 11025 and 0 < quality.high_hz < NARROWBAND_HZ:
+        found.append(
+            remark(
+                "narrowband",
+                "The file is sampled at {rate} Hz, but its speech ends near {end} Hz. "
+                "It is treated as narrowband.",
+                rate=form.rate_hz,
+                end=quality.high_hz,
+            )
+        )
     if is_denoised(quality):
         message = "The speech shows traces of strong noise reduction. Ask for the original."
         found.append(Remark("denoised", message))
     if quality.net_speech_s and not 72 <= quality.pitch_hz <= 330:
-        message = (
-            f"The median pitch, {quality.pitch_hz:.0f} Hz, is unusual for an adult. "
-            "Listen for a false sample rate, a child or a disguise."
+        found.append(
+            remark(
+                "unusual-pitch",
+                "The median pitch, {pitch} Hz, is unusual for an adult. "
+                "Listen for a false sample rate, a child or a disguise.",
+                pitch=round(quality.pitch_hz),
+            )
         )
-        found.append(Remark("unusual-pitch", message))
     return found
 
 
@@ -144,11 +166,7 @@ def _even_sample(mask: Array) -> Array:
 def _spectra(signal: Signal, times_s: Array) -> Array:
     """The power spectra of the frames centred at `times_s`."""
     pitch = tracker(signal.rate_hz)
-    frames = np.zeros((len(times_s), pitch.length), np.float32)
-    for frame, time_s in zip(frames, times_s.tolist(), strict=True):
-        samples = signal.read(time_s - HOP_S, time_s + HOP_S)[: pitch.length]
-        frame[: len(samples)] = samples
-    return pitch.spectrum(frames).astype(np.float64) + 1e-20
+    return pitch.spectrum(signal.frames(times_s, pitch.length)).astype(np.float64) + 1e-20
 
 
 def _roughness_db(spectra: Array, voicing: Array) -> float:

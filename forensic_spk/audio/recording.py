@@ -1,7 +1,7 @@
 """A recording ready for analysis: one channel, and the speech selected on it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,14 +12,16 @@ from forensic_spk.api import Array, Speech
 from forensic_spk.audio import quality, spans
 from forensic_spk.audio.acoustics import Acoustics, analyse
 from forensic_spk.audio.decoding.decode import Decoded, decode
-from forensic_spk.audio.detect import find_speech
+from forensic_spk.audio.detect import find_sounds, find_speech
 from forensic_spk.audio.facts import Description, Format, LeftOut, Quality, Selection, clock
 from forensic_spk.audio.fingerprint import fingerprint
+from forensic_spk.audio.leak import find_leak
+from forensic_spk.audio.left_out import as_left_out, inside, left_out_findings, stretches
 from forensic_spk.audio.signal import Signal, resample
 from forensic_spk.errors import AudioError
 from forensic_spk.remarks import Remark
 
-REVISION = 1
+REVISION = 2
 """Raise it when decoding, detection, measurement or simulation gives other numbers."""
 LEAST_SPEECH_S = 0.5
 PAUSE_S = 0.1
@@ -83,7 +85,8 @@ class Recording:
     channel: int
     voice: Voice
     acoustics: Acoustics
-    clipped_s: float
+    clipping: Array
+    """Rows of a moment and the seconds that are clipped around it."""
     file_findings: tuple[Remark, ...]
     left_out: tuple[LeftOut, ...] = ()
 
@@ -91,9 +94,8 @@ class Recording:
         """With these stretches taken from its speech too."""
         if not (new := [one for one in left_out if one not in self.left_out]):
             return self
-        edges = spans.merged((one.start_s, one.end_s) for one in new).ravel()
-        rest = np.r_[0, edges, max(edges[-1], self.voice.signal.duration_s)].reshape(-1, 2)
-        return replace(self, voice=self.voice.within(rest), left_out=(*self.left_out, *new))
+        rest = spans.difference(self.voice.spans, stretches(new))
+        return replace(self, voice=replace(self.voice, spans=rest), left_out=(*self.left_out, *new))
 
     @property
     def has_speech(self) -> bool:
@@ -102,7 +104,9 @@ class Recording:
     @cached_property
     def quality(self) -> Quality:
         voice = self.voice
-        clipped = self.clipped_s / self.format.duration_s
+        moments_s, clipped_s = self.clipping.T
+        own_s = float(clipped_s[spans.contains(voice.spans, moments_s)].sum())
+        clipped = own_s / max(voice.net_speech_s, LEAST_SPEECH_S)
         family = quality.codec_family(self.format)
         return quality.measure(voice.signal, self.acoustics, voice.spans, family, clipped)
 
@@ -112,7 +116,11 @@ class Recording:
 
     @property
     def description(self) -> Description:
-        findings = (*self.file_findings, *quality.findings(self.format, self.quality))
+        findings = (
+            *self.file_findings,
+            *quality.findings(self.format, self.quality),
+            *left_out_findings(self.left_out),
+        )
         return Description(
             self.format,
             self.track,
@@ -135,10 +143,9 @@ def read_channels(
         for track in range(2, tracks[1].format.tracks + 1):
             tracks[track] = decode(path, name, track, selection.raw, scratch)
     found = [
-        _channel(name, decoded, track, channel, selection)
+        recording
         for track, decoded in tracks.items()
-        for channel in range(1, decoded.format.channels + 1)
-        if selection.channel in (None, channel)
+        for recording in _channels(name, decoded, track, selection)
     ]
     if not found:
         count = tracks[first].format.channels
@@ -146,20 +153,26 @@ def read_channels(
     return found
 
 
-def _channel(
-    name: str, decoded: Decoded, track: int, channel: int, selection: Selection
-) -> Recording:
-    acoustics = analyse(decoded.channels[channel - 1])
-    voice = Voice(decoded.channels[channel - 1], find_speech(acoustics))
-    if selection.ranges:
-        ranges = spans.merged(selection.ranges)
-        if ranges[-1, 0] >= decoded.format.duration_s:
-            raise AudioError(
-                f"{name} ends at {clock(decoded.format.duration_s)}, but a selected range starts "
-                f"at {clock(ranges[-1, 0])}. Check that the ranges belong to this recording."
-            )
-        voice = voice.within(ranges)
-    clipped_s = decoded.clipped_s[channel - 1]
-    return Recording(
-        name, decoded.format, track, channel, voice, acoustics, clipped_s, (*decoded.findings,)
-    )
+def _channels(name: str, decoded: Decoded, track: int, selection: Selection) -> Iterator[Recording]:
+    form, ranges = decoded.format, spans.merged(selection.ranges)
+    if len(ranges) and ranges[-1, 0] >= form.duration_s:
+        raise AudioError(
+            f"{name} ends at {clock(form.duration_s)}, but a selected range starts "
+            f"at {clock(ranges[-1, 0])}. Check that the ranges belong to this recording."
+        )
+    heard = [analyse(signal) for signal in decoded.channels]
+    for index, (signal, acoustics) in enumerate(zip(decoded.channels, heard, strict=True)):
+        if selection.channel not in (None, index + 1):
+            continue
+        speech, left_out = find_sounds(acoustics)
+        for other in heard[:index] + heard[index + 1 :]:
+            leak = find_leak(acoustics, speech, other)
+            left_out += as_left_out("leak", leak)
+            speech = spans.difference(speech, leak)
+        voice = Voice(signal, speech)
+        if len(ranges):
+            voice, left_out = voice.within(ranges), inside(left_out, ranges)
+        clipping, findings = decoded.clipping[index], tuple(decoded.findings)
+        yield Recording(
+            name, form, track, index + 1, voice, acoustics, clipping, findings, tuple(left_out)
+        )

@@ -47,6 +47,16 @@ class Signal:
             self._file.seek(4 * start)
             return np.frombuffer(self._file.read(4 * max(end - start, 0)), dtype=np.float32)
 
+    def frames(self, centres_s: Array, length: int) -> Array:
+        """(frames, length) samples around each time, with zeros past the end."""
+        starts = np.maximum(np.round(centres_s * self.rate_hz).astype(int) - length // 2, 0)
+        frames = np.zeros((len(starts), length), np.float32)
+        with self._lock:
+            for frame, start in zip(frames, starts.tolist(), strict=True):
+                self._file.seek(4 * start)
+                self._file.readinto(frame.data)
+        return frames
+
 
 def resample(samples: Array, from_hz: float, to_hz: float) -> Array:
     """Change the rate without aliasing."""

@@ -40,6 +40,13 @@ def intersection(first: Array, second: Array) -> Array:
     return merged(np.column_stack([edges[:-1], edges[1:]])[shared])
 
 
+def difference(spans: Array, removed: Array) -> Array:
+    if not (len(spans) and len(removed)):
+        return spans
+    ends = np.r_[spans.ravel(), removed.ravel()]
+    return intersection(spans, np.r_[ends.min(), removed.ravel(), ends.max()].reshape(-1, 2))
+
+
 def portion(spans: Array, start_s: float, end_s: float) -> Array:
     """The part between two times on a clock that runs only inside `spans`."""
     lengths = spans[:, 1] - spans[:, 0]

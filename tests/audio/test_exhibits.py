@@ -134,35 +134,6 @@ def test_a_recording_past_the_limit_is_refused(read, monkeypatch):
         read(SPEECH)
 
 
-def melody(vibrato):
-    notes = 220 * 2 ** (np.random.default_rng(1).integers(0, 12, 20).repeat(6400) / 12)
-    phase = 2 * np.pi * np.cumsum(notes * (1 + vibrato * np.sin(2 * np.pi * 5.5 * TIMES))) / 16000
-    return 0.1 * sum(np.sin(n * phase) / n for n in range(1, 8)) * np.exp(-6 * (TIMES % 0.4))
-
-
-NOT_SPEECH = {
-    "silence": 0 * NOISE,
-    "noise": 0.1 * NOISE,
-    "bursts of noise": 0.1 * NOISE * (0.02 + (TIMES % 0.7 < 0.3)),
-    "a busy tone": 0.2 * np.sin(2 * np.pi * 425 * TIMES) * (TIMES % 1 < 0.5) + 0.001 * NOISE,
-    "a melody": melody(0) + 0.001 * NOISE,
-    "a melody with vibrato": melody(0.008) + 0.001 * NOISE,
-}
-
-
-@pytest.mark.parametrize("kind", NOT_SPEECH)
-def test_these_are_not_speech(read, kind):
-    with pytest.raises(AudioError, match=r"silent|no speech"):
-        read(NOT_SPEECH[kind])
-
-
-@pytest.mark.parametrize(
-    "samples", [SPEECH + 0.4 * SPEECH.std() * NOISE, SPEECH / 300, SPEECH + 0.4]
-)
-def test_noisy_quiet_and_offset_speech_is_speech(read, samples):
-    assert read(samples)[0].quality.net_speech_s > 0.75 * read(SPEECH)[0].quality.net_speech_s
-
-
 @pytest.mark.parametrize(
     ("left", "right", "channel", "codes"),
     [

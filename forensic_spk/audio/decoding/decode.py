@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import av
+import numpy as np
 from av.audio.stream import AudioStream
 from av.container import InputContainer
 
+from forensic_spk.api import Array
 from forensic_spk.audio.decoding.containers import Opened, open_container
 from forensic_spk.audio.decoding.sink import Sink, check_length
 from forensic_spk.audio.facts import Format, RawFormat, clock
@@ -29,7 +31,8 @@ class Decoded:
     format: Format
     channels: list[Signal]
     """At 8 kHz where the file's rate is no higher, else at 16 kHz."""
-    clipped_s: list[float]
+    clipping: list[Array]
+    """For each channel, rows of a moment and the seconds that are clipped around it."""
     findings: list[Remark]
 
 
@@ -162,7 +165,7 @@ class _Reader:
         return Decoded(
             Format(self.kind, self.codec, sink.rates_hz[0], channels, tracks, duration_s, kbit_s),
             sink.channels,
-            sink.clipped_s.tolist(),
+            [np.vstack(rows) for rows in sink.clipping],
             [Remark(code, message) for code, message in found.items()],
         )
 

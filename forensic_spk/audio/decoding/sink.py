@@ -28,7 +28,8 @@ class Sink:
         self.name, self.scratch = name, scratch
         self.channels: list[Signal] = []
         self.rates_hz: list[int] = []
-        self.clipped_s: Array = np.zeros(0)
+        self.clipping: list[list[Array]] = []
+        """For each channel, rows of a moment and the seconds that are clipped around it."""
         self.peak = 0.0
         self.time_s = 0.0
         self._shape: tuple[int, int] | None = None
@@ -45,6 +46,7 @@ class Sink:
             self._drain()
 
     def silence(self, length_s: float) -> None:
+        self.flush()
         self.time_s += length_s
         check_length(self.name, self.time_s)
         self.flush()
@@ -67,7 +69,7 @@ class Sink:
         while len(self.channels) < channels:
             own_hz = self.channels[0].rate_hz if self.channels else 8000 << (rate_hz > 8000)
             self.channels.append(Signal(own_hz, self.scratch))
-            self.clipped_s = np.append(self.clipped_s, 0)
+            self.clipping.append([np.zeros((0, 2))])
         self.flush()
         if self.rates_hz[-1:] != [rate_hz]:
             self.rates_hz.append(rate_hz)
@@ -93,7 +95,9 @@ class Sink:
             self.peak = max(self.peak, peak)
             if peak > 0.05:
                 flat = size >= 0.999 * peak
-                self.clipped_s[index] += np.count_nonzero(flat[1:] & flat[:-1]) / rate_hz
+                ago_s = (len(samples) - np.flatnonzero(flat[1:] & flat[:-1])) / rate_hz
+                moments_s, counts = np.unique((self.time_s - ago_s).round(2), return_counts=True)
+                self.clipping[index].append(np.column_stack([moments_s, counts / rate_hz]))
             if self._resamplers:
                 samples = self._resamplers[index].resample_chunk(samples, last)
             self.channels[index].append(samples)

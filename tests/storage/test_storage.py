@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from forensic_spk.errors import CaseError, FspkError
-from forensic_spk.storage import arrays
+from forensic_spk.libraries import software_versions
+from forensic_spk.storage import arrays, files
 from forensic_spk.storage.cache import Cache
 from forensic_spk.storage.chain import Chain
 from forensic_spk.storage.tables import to_csv
@@ -70,6 +71,47 @@ def test_the_cache_drops_what_was_longest_unused_and_remakes_what_is_damaged(tmp
     assert [cache.path(key).exists() for key in "abc"] == [True, False, True]
     cache.path("a").write_bytes(b"torn")
     assert cache.fetch("a", int, lambda: (7, {}))[0] == 7
+
+
+def test_no_changed_byte_of_a_cache_entry_gives_other_arrays(tmp_path):
+    cache, content = Cache(tmp_path), {"a": np.arange(12.0).reshape(3, 4), "b": np.float32(2)}
+    cache.put("key", [1.5], content)
+    whole = cache.path("key").read_bytes()
+    assert cache.get("key", list[float])
+    for place in range(len(whole)):
+        for bits in (1, 0x42):
+            changed = whole[:place] + bytes([whole[place] ^ bits]) + whole[place + 1 :]
+            cache.path("key").write_bytes(changed)
+            np.testing.assert_equal(
+                cache.get("key", list[float]) or ([1.5], content), ([1.5], content)
+            )
+
+
+def test_a_swapped_or_rewritten_cache_entry_is_made_again(tmp_path):
+    cache = Cache(tmp_path)
+    for key in "ab":
+        cache.put(key, 0, {"x": np.zeros(3)})
+    cache.path("a").replace(cache.path("b"))
+    assert cache.fetch("b", int, lambda: (7, {"x": np.zeros(3)}))[0] == 7
+    header, _ = arrays.load(cache.path("b"), list)
+    arrays.save(cache.path("b"), header, {"x": np.ones(3)})
+    assert cache.get("b", int) is None
+
+
+@pytest.mark.parametrize("library", ["numpy", "scipy", "soxr", "av", "ffmpeg", "fspk"])
+def test_another_version_of_a_library_finds_nothing_cached(tmp_path, monkeypatch, library):
+    cache = Cache(tmp_path)
+    cache.put("key", 0, {})
+    assert cache.get("key", int) and software_versions()[library]
+    monkeypatch.setitem(software_versions(), library, "99")
+    assert cache.get("key", int) is None
+
+
+def test_a_later_format_is_named_as_such_whatever_it_holds(log):
+    body = b'{"format":3,"other":"fields"}'
+    log.write_bytes(b'{"hash":"%b","entry":%b}\n' % (files.sha256(body).encode(), body))
+    with pytest.raises(CaseError, match="later fspk"):
+        Chain(log).refresh()
 
 
 def test_text_stays_text_in_a_spreadsheet():

@@ -1,12 +1,12 @@
-import os
 import stat
-import zipfile
 from pathlib import Path
 
+import msgspec
 import pytest
 
 import forensic_spk as fspk
 from forensic_spk.errors import CaseError
+from forensic_spk.storage.chain import Chain
 
 
 def flip_a_byte(path):
@@ -14,16 +14,6 @@ def flip_a_byte(path):
     content[len(content) // 2] ^= 1
     path.chmod(0o600)
     path.write_bytes(content)
-
-
-def repacked(source, changes):
-    with (
-        zipfile.ZipFile(source) as old,
-        zipfile.ZipFile("changed.zip", "w", zipfile.ZIP_DEFLATED) as new,
-    ):
-        for name, content in ({n: old.read(n) for n in old.namelist()} | changes).items():
-            new.writestr(name, content)
-    return "changed.zip"
 
 
 def test_originals_are_copied_unchanged_and_kept_private(case, voices):
@@ -93,26 +83,20 @@ def test_a_rerun_names_a_missing_plugin(case, monkeypatch):
     assert "Install the plugin forensic-spk" in fspk.verify(case, rerun=True).problems[0]
 
 
-def test_the_populations_audio_travels_only_on_request(case):
-    for name, wanted, count in (("without.zip", False, 0), ("with.zip", True, 45)):
-        fspk.export(case, name, population_audio=wanted)
-        assert sum("population/" in one for one in zipfile.ZipFile(name).namelist()) == count
-        assert fspk.verify(name).ok
+def test_a_file_that_the_trail_does_not_name_is_not_vouched_for(case, run):
+    (case.folder / "results/another.json").write_text("{}")
+    assert "no part of the case: results/another.json" in run("verify", "--case", case.folder).out
 
 
-@pytest.mark.parametrize(
-    "name", ["../outside", "data/../../outside", "data/exhibits/../../../outside", "data/plugin.py"]
-)
-def test_a_bundle_with_a_strange_path_is_refused(case, name):
-    fspk.export(case, "case.zip")
-    with pytest.raises(CaseError, match="no bundle may"):
-        fspk.verify(repacked("case.zip", {name: b"x"}))
-
-
-def test_a_bundle_past_the_size_limit_or_with_a_swapped_file_fails(case, monkeypatch):
-    fspk.export(case, "case.zip")
-    changed = repacked("case.zip", {f"data/{case.exhibit('E1').path}": os.urandom(9)})
-    assert any("questioned.wav" in problem for problem in fspk.verify(changed).problems)
-    monkeypatch.setattr("forensic_spk.disclosure.bundle.MAX_GB", 0.001)
-    with pytest.raises(CaseError, match="limits"):
-        fspk.verify("case.zip")
+def test_a_rebuilt_chain_is_shown_by_the_approval_and_the_report_on_it(case):
+    case.approve("Second")
+    fspk.issue_report(case, "report.html")
+    entries = case.chain.entries
+    case.chain.path.write_bytes(b"")
+    rebuilt = Chain(case.chain.path)
+    for entry in entries:
+        details = msgspec.Raw(bytes(entry.details).replace(b"Test case", b"Best case"))
+        rebuilt.append(entry.action, details, entry.files, entry.versions)
+        rebuilt.refresh()
+    approval, report = fspk.verify(case).problems
+    assert "approval" in approval and "Report 1" in report

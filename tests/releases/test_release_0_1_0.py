@@ -1,0 +1,56 @@
+"""What fspk 0.1.0 stored opens whole. `make_archive.py` wrote the archive, at commit db66d96."""
+
+import io
+import tarfile
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import forensic_spk as fspk
+from forensic_spk.casework.results import read_result
+from forensic_spk.errors import CaseError
+
+LOG10_LRS = [0.5811262288882427, -0.81]
+
+
+@pytest.fixture
+def old(tmp_path, monkeypatch):
+    with tarfile.open(Path(__file__).with_name("0.1.0.tar.xz")) as archive:
+        archive.extractall(tmp_path, filter="data")
+    monkeypatch.setenv("FSPK_HOME", str(tmp_path / "home"))
+    # A registered population names its audio by absolute paths.
+    registered = tmp_path / "home/populations/men.npz"
+    with zipfile.ZipFile(io.BytesIO(registered.read_bytes())) as stored:
+        members = {name: stored.read(name) for name in stored.namelist()}
+    here = tmp_path.as_posix().encode()
+    members["header.json"] = members["header.json"].replace(b"/tmp/fspk-release", here)
+    with zipfile.ZipFile(registered, "w") as moved:
+        for name, content in members.items():
+            moved.writestr(name, content)
+    return fspk.Case("case")
+
+
+def test_it_shows_its_results_as_stored_and_asks_for_a_new_comparison(old, run):
+    result = read_result(old, old.primary_run[1])
+    assert [one.log10_lr for one in result.comparisons] == LOG10_LRS
+    assert [one.held_by for one in result.comparisons] == ["", "validation"]
+    assert "made by fspk 0.1.0" in run("case", "show", "--case", "case").out
+    assert "E1: Sealed." in run("case", "log", "--case", "case").out
+    with pytest.raises(CaseError, match="fspk compare"):
+        fspk.issue_report(old, "new.html", final=True)
+    page = Path(fspk.issue_report(old, "new.html").path).read_text("utf-8")
+    assert "3.8" in page and "1/6.5" in page
+
+
+def test_new_entries_leave_the_old_bytes_alone(old):
+    before = old.chain.path.read_bytes()
+    old.note("Years later.")
+    assert old.chain.path.read_bytes().startswith(before)
+    assert [entry.format for entry in old.chain.entries[-2:]] == [1, 2]
+    assert fspk.verify(old).ok
+
+
+def test_its_bundle_verifies_and_imports(old):
+    assert fspk.verify("case.zip").ok
+    assert fspk.import_case("case.zip", "imported").exhibits == old.exhibits

@@ -15,7 +15,7 @@ from forensic_spk.systems.system import System
 LEAST_SPEAKERS = 8
 """With fewer, there is no telling how alike different people are."""
 LEAST_STANDING_OUT = 2.5
-ONE_PERSON = 0.6
+ONE_PERSON = 0.5
 TWO_PEOPLE = 0.3
 """Shares of how alike the two least alike groups of a typical speaker's recordings are."""
 
@@ -45,7 +45,7 @@ def find_mislabels(
     between = np.triu(shares.T @ likeness @ shares, 1)
     alike = np.argwhere(between > max(LEAST_STANDING_OUT, ONE_PERSON * typical)).tolist()
     return Mislabels(
-        sorted(map(tuple, alike), key=lambda pair: -between[pair]),
+        sorted(((a, b) for a, b in alike), key=lambda pair: -between[pair]),
         [groups for value, groups in splits if value < TWO_PEOPLE * typical],
     )
 
@@ -62,11 +62,17 @@ def _likeness(system: System, parts: list[list[Array]], speakers: Array, bands: 
     ]
     scores = fused_scores(system, models, parts, "Comparing speakers")
     for band in set(bands):
-        for row, speaker in zip(scores, speakers, strict=True):
-            others = np.sort(row[(bands == band) & (speakers != speaker)])
-            # Quantiles, which a second name of this very person cannot move.
-            low, middle, high = others[(np.array([0.575, 0.75, 0.925]) * len(others)).astype(int)]
-            row[bands == band] = (row[bands == band] - middle) / ((high - low) / 2 + 1e-9)
+        columns = bands == band
+        # Quantiles, which a second name of this very person cannot move.
+        low, middle, high = np.transpose(
+            [
+                np.quantile(row[columns & (speakers != speaker)], [0.575, 0.75, 0.925])
+                for row, speaker in zip(scores, speakers, strict=True)
+            ]
+        )
+        # In a small population one recording's spread is mostly chance.
+        spread = (high - low + np.median(high - low)) / 4 + 1e-9
+        scores[:, columns] = (scores[:, columns] - middle[:, None]) / spread[:, None]
     both: Array = (scores + scores.T) / 2
     return both
 

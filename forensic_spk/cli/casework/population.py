@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from forensic_spk.cli import options as o
 from forensic_spk.cli import terminal
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from forensic_spk.populations.population import Overview
 
 Name = Annotated[str, Argument(metavar="NAME")]
+Source = Annotated[str, Argument(metavar="SOURCE", help="A registered name, a CSV or a folder.")]
 
 
 def add(
@@ -53,11 +54,82 @@ def add(
     _show(population.overview(), json)
     if json:
         return
-    terminal.suggest("fspk population check {} (once, before a case rests on it)", name)
+    terminal.say("Check its labels once, before a case rests on it.", stderr=True)
+    terminal.suggest("fspk population check {}", name)
     if adopted:
         terminal.suggest("fspk compare (this is now the case's population)")
     else:
         terminal.suggest("fspk compare --population {}" if case else "fspk case new DIR", name)
+
+
+def check(
+    source: Source,
+    system: o.System = "",
+    each_file_is_a_session: o.EachFile = False,
+    scheduler: o.Scheduler = None,
+    json: o.Json = False,
+) -> None:
+    """Look for wrong labels and several voices, and give the largest LR that it could support.
+
+    Example: fspk population check recordings.csv
+    """
+    from forensic_spk.research.population_check import check_population
+
+    with terminal.working(scheduler):
+        found = check_population(source, system, each_file_is_a_session=each_file_is_a_session)
+    if json:
+        return terminal.emit(found)
+    from forensic_spk.report.wording import number
+
+    rows = [
+        (
+            s.sex,
+            s.speakers,
+            s.with_two_sessions,
+            number(s.largest_log10_lr) if s.largest_log10_lr else "none",
+        )
+        for s in found.support
+    ]
+    terminal.table(("Sex", "Speakers", "With two sessions", "Largest LR, at best"), rows)
+    for note in found.notes:
+        terminal.say(note)
+    for finding in found.findings:
+        terminal.say(f"- {finding.message}", "yellow")
+    return terminal.say(
+        f"Listen before you change a label: {found.system} can mishear."
+        if any(finding.speakers for finding in found.findings)
+        else f"{found.system} heard no wrong label."
+    )
+
+
+def draft(
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="Recordings such as s01_march.wav.")],
+    output: Annotated[
+        Path | None, Option(metavar="FILE", help="Default: recordings.csv in the folder.")
+    ] = None,
+    pattern: Annotated[
+        str,
+        Option(
+            metavar="P", help="Default: {speaker}_{session}. Any {column} may stand in it, or *."
+        ),
+    ] = "",
+    json: o.Json = False,
+) -> None:
+    """Write the CSV for a flat folder, from the names of its files.
+
+    Example: fspk population draft recordings/ --pattern '{speaker}-{sex}-{session}'
+    """
+    from forensic_spk.populations.draft import draft_list
+
+    written = draft_list(folder, output or folder / "recordings.csv", pattern)
+    if json:
+        return terminal.emit(written)
+    terminal.say(
+        f"Wrote {written.path}: {written.recordings} recordings of {written.speakers} speakers, "
+        f"{written.with_two_sessions} of them with two sessions. Its first row:"
+    )
+    terminal.table(("", ""), written.first.items())
+    return terminal.suggest("fspk population add NAME {}", written.path)
 
 
 def fetch(
@@ -137,6 +209,8 @@ def _show(overview: "Overview", json: bool) -> None:
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "add": add,
+    "check": check,
+    "draft": draft,
     "list": list_populations,
     "show": show,
     "fetch": fetch,

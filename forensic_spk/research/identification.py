@@ -18,7 +18,6 @@ from forensic_spk.research.gallery import Gallery, require_strangers, threshold
 from forensic_spk.research.searched import Heard, hear, read_labelled
 from forensic_spk.sources.folders import display_name, expand
 from forensic_spk.storage.cache import Cache
-from forensic_spk.systems.store import open_system
 from forensic_spk.training.train import open_or_train
 
 NOTICE = "A search hit is a lead, and no likelihood ratio. Test it with fspk compare."
@@ -125,7 +124,7 @@ def identify(
 def _search(
     known: Gallery, paths: list[Path], selection: Selection, top: int, least: float | None
 ) -> Iterator[Search]:
-    listen = partial(hear, known.system, open_system("classic"), selection)
+    listen = partial(hear, known.system, selection)
     for start in range(0, len(paths), FILES_AT_ONCE):
         own = paths[start : start + FILES_AT_ONCE]
         results = pmap(listen, [path.absolute() for path in own], "Searching")

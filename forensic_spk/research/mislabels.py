@@ -4,7 +4,9 @@ The population is its own cohort and its own yardstick, so that no threshold bel
 a language or a channel.
 """
 
+import math
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
@@ -15,6 +17,8 @@ from forensic_spk.systems.system import System
 LEAST_SPEAKERS = 8
 """With fewer, there is no telling how alike different people are."""
 LEAST_STANDING_OUT = 2.5
+OF_CHANCE = 0.77
+"""A speaker's mean varies less than one recording does. This gives 2.5 for 60 speakers."""
 ONE_PERSON = 0.5
 TWO_PEOPLE = 0.3
 """Shares of how alike the two least alike groups of a typical speaker's recordings are."""
@@ -42,12 +46,20 @@ def find_mislabels(
     typical = float(np.median([value for value, _ in splits])) if splits else 0.0
 
     shares = np.eye(count)[speakers] / np.bincount(speakers)
-    between = np.triu(shares.T @ likeness @ shares, 1)
-    alike = np.argwhere(between > max(LEAST_STANDING_OUT, ONE_PERSON * typical)).tolist()
     return Mislabels(
-        sorted(((a, b) for a, b in alike), key=lambda pair: -between[pair]),
+        _twins(shares.T @ likeness @ shares, ONE_PERSON * typical),
         [groups for value, groups in splits if value < TWO_PEOPLE * typical],
     )
+
+
+def _twins(likeness: Array, least: float) -> list[tuple[int, int]]:
+    """Speakers who are each other's nearest. Those who only share a channel come in crowds."""
+    # The more pairs there are, the further the likest stands out by chance.
+    by_chance = NormalDist().inv_cdf(1 - 1 / math.comb(len(likeness), 2))
+    least = max(least, LEAST_STANDING_OUT, OF_CHANCE * by_chance)
+    nearest = np.where(np.eye(len(likeness)), -np.inf, likeness).argmax(axis=1).tolist()
+    pairs = [(a, b) for a, b in enumerate(nearest) if a < b and nearest[b] == a]
+    return sorted((p for p in pairs if likeness[p] > least), key=lambda pair: -likeness[pair])
 
 
 def _likeness(system: System, parts: list[list[Array]], speakers: Array, bands: Array) -> Array:

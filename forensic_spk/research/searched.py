@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,7 @@ from forensic_spk.populations.unusable import Unusable, sifted
 from forensic_spk.sources.folders import display_name
 from forensic_spk.storage import files
 from forensic_spk.storage.cache import Cache
+from forensic_spk.systems.store import open_system
 from forensic_spk.systems.system import System
 
 PIECE_S = 45.0
@@ -44,9 +45,7 @@ class Labelled:
     unusable: tuple[Unusable, ...]
 
 
-def hear(
-    system: System, diarizer: System, selection: Selection, path: Path
-) -> list[Heard] | Unusable:
+def hear(system: System, selection: Selection, path: Path) -> list[Heard] | Unusable:
     """Each voice apart: a call has two parties, and their mixture resembles neither."""
     try:
         channels = _channels(path, selection)
@@ -57,26 +56,26 @@ def hear(
             one.channel, round(voice.spans[0, 0].item(), 1), system.represent(voice.pieces(PIECE_S))
         )
         for one in channels
-        for voice in ([one.voice] if selection.one_voice else _voices(diarizer, one))
+        for voice in ([one.voice] if selection.one_voice else _voices(one))
     ]
 
 
 def read_labelled(
-    system: System, found: Sequence[File | Unusable], cache: Cache | None, skip_unusable: bool
+    system: System, found: Sequence[File | Unusable], store: Cache | None, skip_unusable: bool
 ) -> Labelled:
-    outcomes = attempt_each(partial(_labelled, system, cache), found, "Reading recordings")
+    outcomes = attempt_each(partial(_labelled, system, store), found, "Reading recordings")
     usable, unusable = sifted(outcomes, skip_unusable)
     parts = [[own[str(number)] for _, own in usable] for number in range(len(system.parts))]
     return Labelled([speaker for speaker, _ in usable], parts, unusable)
 
 
-def _labelled(system: System, cache: Cache | None, file: File) -> tuple[str, Arrays]:
+def _labelled(system: System, store: Cache | None, file: File) -> tuple[str, Arrays]:
     def make() -> tuple[None, Arrays]:
         parts = system.represent([file.load().voice.portion(0, EXCERPT_S)])
         return None, {str(number): own[0] for number, own in enumerate(parts)}
 
     key = files.digest("gallery", file.key, system.sha256)
-    return file.listed.speaker, (cache.fetch(key, type(None), make) if cache else make())[1]
+    return file.listed.speaker, (store.fetch(key, type(None), make) if store else make())[1]
 
 
 def _channels(path: Path, selection: Selection) -> list[Recording]:
@@ -90,8 +89,14 @@ def _channels(path: Path, selection: Selection) -> list[Recording]:
         return spoken
 
 
-def _voices(diarizer: System, recording: Recording) -> list[Voice]:
-    turns = diarize(diarizer, recording.voice)
+@cache
+def _diarizer() -> System:
+    """It parts two voices well enough for any system, at a small share of a network's cost."""
+    return open_system("classic")
+
+
+def _voices(recording: Recording) -> list[Voice]:
+    turns = diarize(_diarizer(), recording.voice)
     voices = [
         recording.voice.within(np.array([(t.start_s, t.end_s) for t in turns if t.label == label]))
         for label in dict.fromkeys(turn.label for turn in turns)

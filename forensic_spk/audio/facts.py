@@ -6,6 +6,7 @@ from typing import TypeAlias
 from forensic_spk.remarks import Remark
 
 Range: TypeAlias = tuple[float, float]
+MAX_HOURS = 24
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,15 @@
 """Options that several commands share, so that each means the same thing everywhere."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import BadParameter, Option
+from typer import Argument, BadParameter, Option
 
 if TYPE_CHECKING:
     from forensic_spk.audio.facts import Selection
     from forensic_spk.casework.case import Case
-from typing import TYPE_CHECKING, Literal
-
-from typer import Argument
-
-if TYPE_CHECKING:
-    from forensic_spk.audio.facts import Selection
+    from forensic_spk.casework.records import Exhibit
 
 Files = Annotated[list[Path], Argument(metavar="FILE", help="Recordings, or folders of them.")]
 
@@ -41,7 +37,7 @@ Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Reason = Annotated[
     str, Option(metavar="TEXT", help="Why. It goes on the audit trail and in the report.")
 ]
-Sex = Annotated[str, Option(metavar="F|M", help="The speaker's sex. Default: judged from pitch.")]
+Sex = Annotated[str, Option(metavar="F|M", help="The speaker's sex. Default: judged by voice.")]
 System = Annotated[
     str,
     Option(metavar="S", help="classic, neural, EXTRACTOR+MODELER, a trained name or a TOML file."),
@@ -112,7 +108,9 @@ Ranges = Annotated[
 Segments = Annotated[
     Path | None,
     Option(
-        metavar="FILE", help="Audacity labels, a Praat TextGrid or RTTM.", rich_help_panel=AUDIO
+        metavar="FILE",
+        help="Turns from Audacity, Praat, ELAN, RTTM or a table.",
+        rich_help_panel=AUDIO,
     ),
 ]
 Label = Annotated[
@@ -127,7 +125,9 @@ OneVoice = Annotated[
 Codec = Annotated[
     str,
     Option(
-        metavar="C", help="For headerless audio: alaw, mulaw, s16le, gsm...", rich_help_panel=AUDIO
+        metavar="C",
+        help="For headerless audio: alaw, mulaw, s16le, gsm, g722...",
+        rich_help_panel=AUDIO,
     ),
 ]
 Rate = Annotated[
@@ -153,15 +153,25 @@ def selection(
     codec: str = "",
     rate: int | None = None,
     one_voice: bool = False,
-    recording: str = "",
+    recording: "Path | Exhibit | str | None" = None,
 ) -> "Selection":
+    """`recording` is what the turns in `segments` must belong to."""
     from forensic_spk.audio.facts import RawFormat, Selection
-    from forensic_spk.sources.labels import parse_ranges, read_ranges
+    from forensic_spk.sources.labels import select_in_file, select_turns
+    from forensic_spk.sources.times import parse_ranges
 
     if bool(codec) != bool(rate):
         raise BadParameter("--codec and --rate go together.")
     if (label and not segments) or (segments and ranges):
         raise BadParameter("Give either --range, or --segments with its --label.")
-    chosen = read_ranges(segments, label, recording) if segments else parse_ranges(ranges or [])
     raw = RawFormat(codec.lower(), rate) if rate else None
-    return Selection(track, channel, chosen, raw, one_voice)
+    chosen = Selection(track, channel, parse_ranges(ranges or []), raw, one_voice)
+    if not (segments and recording):
+        return chosen
+    if isinstance(recording, str):
+        return select_turns(segments, label, chosen, recording, 1e9)
+    if isinstance(recording, Path):
+        return select_in_file(segments, label, chosen, recording)
+    chosen = replace(chosen, channel=channel or recording.selection.channel)
+    duration_s = recording.description.format.duration_s
+    return select_turns(segments, label, chosen, recording.name, duration_s)

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from forensic_spk.errors import AudioError
 
-NOT_AUDIO = {".csv", ".txt", ".md", ".json", ".rttm", ".textgrid", ".ini", ".db", ".tsv", ".lab"}
+LABELS = {".txt", ".rttm", ".textgrid", ".lab", ".eaf", ".pfsx", ".srt", ".vtt"}
+NOT_AUDIO = {".csv", ".tsv", ".md", ".json", ".ini", ".db", *LABELS}
 
 
 def files_in(folder: Path) -> list[Path]:

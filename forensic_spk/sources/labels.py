@@ -1,15 +1,21 @@
-"""Time ranges in and out: typed ranges, Audacity labels, Praat TextGrids and RTTM."""
+"""Turns: one speaker's, taken from a label file, and any, written to one."""
 
-import re
-import tempfile
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from unicodedata import normalize
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path, PureWindowsPath
 
-from forensic_spk.audio.facts import Range
+from forensic_spk.api import Array
+from forensic_spk.audio import spans
+from forensic_spk.audio.facts import Selection, clock
 from forensic_spk.errors import SourceError
-from forensic_spk.storage.tables import number, read_text
+from forensic_spk.sources.folders import display_name
+from forensic_spk.sources.label_formats import Interval, read_intervals
+from forensic_spk.sources.lists import label_key
+from forensic_spk.sources.textgrid import Tier, format_textgrid
+
+PAST_THE_END_S = 2.0
+"""Decoders differ a little on a recording's length, and a last label is often drawn loosely."""
 
 
 @dataclass(frozen=True)
@@ -19,73 +25,58 @@ class Turn:
     label: str
 
 
-def parse_time(text: str) -> float:
-    """Seconds, minutes:seconds or hours:minutes:seconds. Raises ValueError."""
-    parts = [number(part) for part in text.split(":")]
-    if len(parts) > 3 or min(parts) < 0 or max(parts[1:], default=0) >= 60:
-        raise ValueError(text)
-    return sum(part * 60.0**power for power, part in enumerate(reversed(parts)))
-
-
-def parse_ranges(texts: Sequence[str]) -> tuple[Range, ...]:
-    """Ranges such as ``12-30.5`` or ``1:05-1:40``; a text may hold several."""
-    ranges = []
-    for text in texts:
-        tight = re.sub(r"\s*[-\N{EN DASH}]\s*", "-", text.strip())
-        # With two dashes or more and no other separator, a comma separates ranges.
-        commas = tight.count("-") > 1 and not re.search(r"[;\s]", tight)
-        for one in re.split("," if commas else r",?[;\s]+", tight):
-            try:
-                start, end = map(parse_time, one.split("-"))
-            except ValueError:
-                message = f"{text!r} is not a time range. Write 12-30.5 or 1:05-1:40."
-                raise SourceError(message) from None
-            if end <= start:
-                raise SourceError(f"The range {one} does not end after it starts.")
-            ranges.append((start, end))
-    return tuple(ranges)
-
-
-def read_ranges(path: Path, label: str = "", recording: str = "") -> tuple[Range, ...]:
-    """The ranges with that label, which may be left out where the file has only one."""
-    turns = read_turns(path, recording)
-    labels = sorted({turn.label for turn in turns})
-    if not label and len({one.casefold() for one in labels}) > 1:
-        raise SourceError(f"{path.name} has several labels: {_listed(labels)}. Give --label.")
-    wanted = normalize("NFKC", label).strip().casefold()
-    ranges = [
-        (turn.start_s, turn.end_s)
-        for turn in turns
-        if not label or wanted in (turn.label.casefold(), turn.label.casefold().rpartition("/")[2])
-    ] or [(t.start_s, t.end_s) for t in turns if t.label.casefold().partition("/")[0] == wanted]
-    if not ranges:
-        raise SourceError(f"{path.name} has no label {label!r}. It has: {_listed(labels)}.")
-    return tuple(ranges)
-
-
 def read_turns(path: Path, recording: str = "") -> list[Turn]:
-    """The labelled intervals of a file in any of the three formats, told apart by content."""
-    text = normalize("NFKC", read_text(path))
-    if "ooTextFile" in text[:200]:
-        turns = _textgrid(path.name, text)
-    elif re.search(r"^\s*SPEAKER\s+\S+\s+\S+\s+\d", text, re.MULTILINE | re.IGNORECASE):
-        turns = _rttm(path.name, text, recording)
-    else:
-        turns = _audacity(path.name, text)
-    if not (turns := [turn for turn in turns if turn.end_s > turn.start_s]):
+    """With several tiers, a label is ``tier/text``."""
+    intervals = _of_recording(path.name, read_intervals(path), recording)
+    tiered = len({one.tier for one in intervals}) > 1
+    return [
+        Turn(one.start_s, one.end_s, f"{one.tier}/{one.text}" if tiered else one.text)
+        for one in intervals
+    ]
+
+
+def select_in_file(path: Path, label: str, selection: Selection, audio: Path) -> Selection:
+    """`select_turns`, for a recording whose length is not yet known."""
+    from forensic_spk.audio.decoding.decode import decode
+
+    name = display_name(audio)
+    duration_s = decode(audio, name, selection.track or 1, selection.raw).format.duration_s
+    return select_turns(path, label, selection, name, duration_s)
+
+
+def select_turns(
+    path: Path, label: str, selection: Selection, recording: str, duration_s: float
+) -> Selection:
+    """`selection` with the turns of that label as its ranges, less what another speaker overlaps.
+
+    The label may be left out where the file has only one.
+    """
+    name = path.name
+    intervals = _of_recording(name, read_intervals(path), recording)
+    if (last_s := max(one.end_s for one in intervals)) > 1.02 * duration_s + PAST_THE_END_S:
         raise SourceError(
-            f"{path.name} has no intervals. Give Audacity labels, a TextGrid or RTTM."
+            f"{name} has a turn that ends at {last_s:g} s, far past the end of {recording} at "
+            f"{clock(duration_s)}. Check that the times are seconds, and belong to this recording."
         )
-    return turns
+    own, by_tier = _labelled(name, intervals, label)
+    channel = _channel(name, own, intervals, selection.channel)
+    heard = [one for one in intervals if channel is None or one.channel in (None, channel)]
+    own = [one for one in own if channel is None or one.channel in (None, channel)]
+    ranges = spans.difference(_spans(own), _other_speakers(own, heard, by_tier))
+    if not len(ranges):
+        raise SourceError(f"{name}: another speaker overlaps all the turns of {label!r}.")
+    return replace(selection, channel=channel, ranges=tuple(map(tuple, ranges.round(6).tolist())))
 
 
-def format_turns(turns: Sequence[Turn], suffix: str, recording: str, duration_s: float) -> bytes:
+def format_turns(
+    turns: Sequence[Turn], suffix: str, recording: str, duration_s: float, channel: int = 1
+) -> bytes:
     """The file's content, in the format that its `suffix` stands for."""
     match suffix.lower():
         case ".rttm":
             lines = [
-                f"SPEAKER {_word(Path(recording).stem)} 1 {t.start_s:.3f} {t.end_s - t.start_s:.3f}"
-                f" <NA> <NA> {_word(t.label)} <NA> <NA>\n"
+                f"SPEAKER {_word(Path(recording).stem)} {channel} {t.start_s:.3f} "
+                f"{t.end_s - t.start_s:.3f} <NA> <NA> {_word(t.label)} <NA> <NA>\n"
                 for t in turns
             ]
         case ".txt":
@@ -93,83 +84,118 @@ def format_turns(turns: Sequence[Turn], suffix: str, recording: str, duration_s:
                 f"{t.start_s:.3f}\t{t.end_s:.3f}\t{' '.join(t.label.split())}\n" for t in turns
             ]
         case ".textgrid":
-            from praatio import textgrid
-
-            grid = textgrid.Textgrid()
-            entries = [(t.start_s, min(t.end_s, duration_s), t.label) for t in turns]
-            grid.addTier(textgrid.IntervalTier("speaker", entries, 0, duration_s))
-            with tempfile.TemporaryDirectory() as folder:
-                grid.save(str(path := Path(folder, "turns")), "long_textgrid", True)
-                return path.read_bytes()
+            lines = [format_textgrid(_tiers(turns), round(duration_s, 3))]
         case _:
             raise SourceError("Name the output .rttm, .TextGrid, or .txt for Audacity labels.")
     return "".join(lines).encode()
+
+
+def _tiers(turns: Sequence[Turn]) -> list[Tier]:
+    """One tier, or one for each label where turns overlap, which they cannot within a tier."""
+    rows = sorted((round(t.start_s, 3), round(t.end_s, 3), t.label) for t in turns)
+    if all(before[1] <= after[0] for before, after in pairwise(rows)):
+        return [("speaker", rows)]
+    labels = dict.fromkeys(row[2] for row in rows)
+    return [(label, [row for row in rows if row[2] == label]) for label in labels]
 
 
 def _word(text: str) -> str:
     return "_".join(text.split())
 
 
-def _listed(labels: list[str]) -> str:
-    return ", ".join(map(repr, labels[:12])) + (", ..." if len(labels) > 12 else "")
+def _listed(labels: Iterable[str]) -> str:
+    distinct = sorted(set(labels))
+    return ", ".join(repr(one[:40]) for one in distinct[:12]) + ", ..." * (len(distinct) > 12)
 
 
-def _audacity(name: str, text: str) -> list[Turn]:
-    turns: list[Turn] = []
-    for line_number, line in enumerate(text.splitlines(), 1):
-        separator = next(
-            (one for one in "\t;" if one in line), "" if " " in line.split(",")[0] else ","
+def _spans(intervals: Iterable[Interval]) -> Array:
+    return spans.merged((one.start_s, one.end_s) for one in intervals)
+
+
+def _of_recording(name: str, intervals: list[Interval], recording: str) -> list[Interval]:
+    """A recording is known by its name, in any folder and with any extension."""
+    named = {other for one in intervals for other in one.recordings}
+    if not recording and len({one.recordings for one in intervals}) == 1:
+        return intervals
+    stem = PureWindowsPath(recording).stem
+    paths = {other: PureWindowsPath(other) for other in named}
+    same = {other for other, path in paths.items() if _name_key(path.name) == _name_key(stem)}
+    same |= {
+        other
+        for other, path in paths.items()
+        if _name_key(path.stem) == _name_key(stem) and not path.suffix[1:].isdecimal()
+    }
+    if named and not same:
+        raise SourceError(
+            f"{name} names another recording than {recording}: {_listed(named)}. If these are its "
+            f"turns all the same, write {_word(stem)} for that name in a copy of the file."
         )
-        cells = line.strip().split(separator or None, 2)
-        cells = [cell.strip(' "\t;') for cell in cells]
-        # A backslash starts the frequency range of the label above; words on top are a title.
-        is_title = not turns and not any(re.fullmatch(r"[-+\d.,:eE]*\d", c) for c in cells[:2])
-        if not line.strip(' "\t;,') or line.startswith("\\") or is_title:
-            continue
-        try:
-            start, end = map(parse_time, cells[:2])
-            if end < start:
-                raise ValueError(line)
-        except ValueError:
-            message = f"{name}, line {line_number}: expected a start, a later end and a label."
-            raise SourceError(message) from None
-        turns.append(Turn(start, end, "".join(cells[2:])))
-    return turns
+    return [one for one in intervals if not one.recordings or same.intersection(one.recordings)]
 
 
-def _rttm(name: str, text: str, recording: str) -> list[Turn]:
-    by_file: dict[str, list[Turn]] = {}
-    for line_number, line in enumerate(text.splitlines(), 1):
-        cells = line.split()
-        if cells and cells[0].upper() == "SPEAKER":
-            try:
-                start, length = parse_time(cells[3]), parse_time(cells[4])
-                turn = Turn(start, start + length, cells[7])
-            except (ValueError, IndexError):
-                raise SourceError(
-                    f"{name}, line {line_number}: not an RTTM SPEAKER line."
-                ) from None
-            by_file.setdefault(cells[1].casefold(), []).append(turn)
-    if len(by_file) == 1:
-        return by_file.popitem()[1]
-    if (own := _word(Path(recording).stem).casefold()) not in by_file:
-        raise SourceError(f"{name} describes {len(by_file)} recordings, and none is {own!r}.")
-    return by_file[own]
+def _name_key(text: str) -> str:
+    return label_key(text.replace("_", " "))
 
 
-def _textgrid(name: str, text: str) -> list[Turn]:
-    """With several tiers, a label is ``tier/text``, and either half selects it."""
-    from praatio.utilities import errors, textgrid_io
+def _labelled(name: str, intervals: list[Interval], label: str) -> tuple[list[Interval], bool]:
+    """The intervals that `label` names, and whether it is the name of their tier."""
+    tiers, texts = {one.tier for one in intervals}, {one.text for one in intervals}
+    labels = _listed(tiers - {""}) + "; " * (tiers != {""}) + _listed(texts)
+    if not label:
+        if len(tiers) > 1 or len(set(map(label_key, texts))) > 1:
+            raise SourceError(f"{name} has several labels: {labels}. Give --label.")
+        return intervals, False
+    wanted = label_key(label)
+    by_text = [
+        one
+        for one in intervals
+        if wanted in map(label_key, (one.text, one.speaker, f"{one.tier}/{one.text}"))
+    ]
+    by_tier = [one for one in intervals if label_key(one.tier) == wanted]
+    if by_tier and (len(tiers) > 1 or not by_text):
+        return by_tier, True
+    if not by_text:
+        raise SourceError(f"{name} has no label {label!r}. It has: {labels}.")
+    return by_text, False
 
-    try:
-        tiers = textgrid_io.parseTextgridStr(text.replace("\r\n", "\n"))["tiers"]
-        tiers = [tier for tier in tiers if tier["class"] == "IntervalTier"]
-        return [
-            Turn(
-                number(str(start)), number(str(end)), f"{tier['name']}/" * (len(tiers) > 1) + label
-            )
-            for tier in tiers
-            for start, end, label in tier["entries"]
-        ]
-    except (errors.PraatioException, ValueError, IndexError, KeyError) as error:
-        raise SourceError(f"{name} is not a TextGrid that Praat would write: {error}") from error
+
+def _channel(
+    name: str, own: list[Interval], intervals: list[Interval], asked: int | None
+) -> int | None:
+    channels = sorted({one.channel for one in own if one.channel})
+    places = " and ".join(map(str, channels))
+    if asked and channels and asked not in channels:
+        raise SourceError(
+            f"{name} puts {_listed(one.text for one in own)} on channel {places}, not on channel "
+            f"{asked}. Change --channel, or correct the channel in a copy of the file."
+        )
+    if not asked and len(channels) > 1:
+        raise SourceError(f"{name} has these turns on channels {places}. Give --channel.")
+    # Most tools write channel 1 whatever they heard, so alone it chooses nothing.
+    is_stated = channels and any(one.channel not in (None, 1) for one in intervals)
+    return asked or (channels[0] if is_stated else None)
+
+
+def _other_speakers(own: list[Interval], intervals: list[Interval], by_tier: bool) -> Array:
+    """Where the rest of the intervals lie, but for those that only describe the same speech.
+
+    Such are a heading that spans all of it, and a tier of words or sounds under most of it.
+    """
+    taken, tiers, ours = set(own), {one.tier for one in own}, _spans(own)
+    speakers = {label_key(one.speaker) for one in own}
+    groups: dict[tuple[str, str], list[Interval]] = {}
+    for one in intervals:
+        is_same = one in taken or (one.speaker and label_key(one.speaker) in speakers)
+        if not is_same and (by_tier or one.speaker or one.tier in tiers):
+            groups.setdefault((one.speaker, one.tier if by_tier else one.text), []).append(one)
+
+    def describes(group: list[Interval]) -> bool:
+        theirs = _spans(group)
+        covered = spans.total(spans.intersection(ours, theirs)) / spans.total(ours)
+        if not (by_tier and 0.5 < covered <= 0.95):
+            return covered > 0.95
+        rest = _spans(one for one in intervals if one.tier != group[0].tier)
+        return spans.total(spans.difference(theirs, rest)) < 0.2 * spans.total(theirs)
+
+    others = (group for (speaker, _), group in groups.items() if speaker or not describes(group))
+    return _spans(one for group in others for one in group)

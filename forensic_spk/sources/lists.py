@@ -10,6 +10,7 @@ from unicodedata import normalize
 from forensic_spk.audio.facts import Selection
 from forensic_spk.errors import SourceError
 from forensic_spk.sources.folders import files_in
+from forensic_spk.sources.times import TO_THE_END_S, TimeColumns
 from forensic_spk.storage.tables import Row, column_name, number, read_table, read_text
 
 ALIASES = {
@@ -22,6 +23,7 @@ ALIASES = {
     "gender": "sex",
 }
 SEXES = {"f": "F", "female": "F", "w": "F", "woman": "F", "m": "M", "male": "M", "man": "M"}
+SIDES = {"a": 1, "b": 2, "l": 1, "r": 2, "left": 1, "right": 2}
 UNSTATED = ("", "?", "-", "u", "unknown", "na", "n/a")
 
 
@@ -51,17 +53,28 @@ def parse_sex(text: str) -> str:
     return SEXES.get(word, "")
 
 
-def read_source(source: Path) -> list[Listed]:
+def parse_channel(text: str) -> int | None:
+    """From 1, or A and B as telephone corpora name the two sides."""
+    if (word := label_key(text)) in SIDES:
+        return SIDES[word]
+    if word and not (word.isdecimal() and int(word)):
+        raise SourceError(f"The channel {text!r} is not understood. Channels count from 1.")
+    return int(word) if word else None
+
+
+def read_source(source: Path, *, missing_ok: bool = False) -> list[Listed]:
+    """With `missing_ok`, a file that does not exist is listed all the same."""
     if not source.exists():
         raise SourceError(f"{source} does not exist. Give a CSV, a folder or a registered name.")
     source = source.absolute()
     if source.is_file():
-        listed = [
-            _from_row(row, source.parent)
-            for row in read_table(source, ("path", "speaker"), ALIASES)
-        ]
+        rows = read_table(source, ("path", "speaker"), ALIASES)
+        times = TimeColumns.among(source.name, dict.fromkeys(c for row in rows for c in row.cells))
+        listed = [_from_row(row, times, source.parent, missing_ok) for row in rows]
+    elif (source / "wav.scp").is_file():
+        listed = _from_kaldi(source, missing_ok)
     else:
-        listed = _from_kaldi(source) if (source / "wav.scp").is_file() else _from_folder(source)
+        listed = _from_folder(source)
     return _one_spelling(listed)
 
 
@@ -94,24 +107,22 @@ def _key(text: str) -> str:
     return " ".join(normalize("NFKC", text).casefold().split())
 
 
-def _from_row(row: Row, folder: Path) -> Listed:
+def _from_row(row: Row, times: TimeColumns, folder: Path, missing_ok: bool) -> Listed:
     cells = row.cells
     path = _existing(folder, row.text("path"))
-    if path is None:
+    if path is None and not missing_ok:
         raise row.error(f"there is no file {cells['path']!r}. Paths are relative to the CSV.")
     try:
         sex = parse_sex(cells.get("sex", ""))
+        channel = parse_channel(cells.get("channel", ""))
     except SourceError as error:
         raise row.error(str(error)) from None
-    selection = Selection(channel=int(row.number("channel")) if cells.get("channel") else None)
-    if cells.get("start_s") or cells.get("end_s"):
-        start, end = row.number("start_s"), row.number("end_s")
-        if not 0 <= start < end:
-            raise row.error("end_s must come after start_s.")
-        selection = replace(selection, ranges=((start, end),))
-    own = ("path", "speaker", "session", "sex", "channel", "start_s", "end_s")
+    if (stretch := times.range(row)) and stretch[0] == stretch[1]:
+        raise row.error("the end must come after the start.")
+    selection = Selection(channel=channel, ranges=(stretch,) if stretch else ())
+    own = ("path", "speaker", "session", "sex", "channel", *times.names)
     return Listed(
-        path=str(path),
+        path=str(path or folder / cells["path"]),
         speaker=row.text("speaker"),
         session=row.text("session") if "session" in cells else "",
         sex=sex,
@@ -162,7 +173,7 @@ def _kaldi_table(path: Path) -> dict[str, str]:
     return {pair[0]: pair[-1].strip() for pair in pairs if pair}
 
 
-def _from_kaldi(folder: Path) -> list[Listed]:
+def _from_kaldi(folder: Path, missing_ok: bool) -> list[Listed]:
     """A recording of wav.scp is a session; the `id` column is the utterance."""
     scp, speakers, sexes, segments = (
         _kaldi_table(folder / name) for name in ("wav.scp", "utt2spk", "spk2gender", "segments")
@@ -173,20 +184,26 @@ def _from_kaldi(folder: Path) -> list[Listed]:
     for utterance, speaker in speakers.items():
         origin = f"utt2spk, {utterance}"
         try:
-            recording, *times = segments[utterance].split() if segments else [utterance]
-            ranges = ((number(times[0]), number(times[1])),) if times else ()
+            recording, *place = segments[utterance].split() if segments else [utterance]
+            selection = _kaldi_segment(*place) if segments else Selection()
             name = scp[recording]
-        except (KeyError, IndexError, ValueError):
+        except (KeyError, TypeError, ValueError):
             raise SourceError(f"{origin}: it has no proper line in segments or wav.scp.") from None
         if name.endswith("|"):
             raise SourceError(f"wav.scp, {recording}: fspk runs no commands. List the file itself.")
-        if not (path := _existing(Path.cwd(), name) or _existing(folder, name)):
+        if not (path := _existing(Path.cwd(), name) or _existing(folder, name)) and not missing_ok:
             raise SourceError(f"wav.scp, {recording}: there is no file {name!r}.")
-        sex, selection = parse_sex(sexes.get(speaker, "")), Selection(ranges=ranges)
-        listed.append(
-            Listed(str(path), speaker, recording, sex, {"id": utterance}, selection, origin)
-        )
+        file, sex = str(path or folder / name), parse_sex(sexes.get(speaker, ""))
+        listed.append(Listed(file, speaker, recording, sex, {"id": utterance}, selection, origin))
     return listed
+
+
+def _kaldi_segment(start: str, end: str, channel: str = "") -> Selection:
+    """An end of -1 is the recording's end, and Kaldi counts channels from 0."""
+    start_s, end_s = number(start), TO_THE_END_S if number(end) == -1 else number(end)
+    if not 0 <= start_s < end_s or int(channel or 0) < 0:
+        raise ValueError(end)
+    return Selection(channel=int(channel) + 1 if channel else None, ranges=((start_s, end_s),))
 
 
 def _one_spelling(listed: list[Listed]) -> list[Listed]:

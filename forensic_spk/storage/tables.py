@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from unicodedata import normalize
@@ -13,23 +13,34 @@ from forensic_spk.errors import SourceError
 
 MAX_TEXT_MB = 500
 HEADER_WITHIN_ROWS = 30
-# Given every code page to choose from, it takes short UTF-8 files for Korean or Mac Cyrillic.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
 
 
-def read_text(path: Path) -> str:
-    import charset_normalizer
-
+def read_bytes(path: Path) -> bytes:
     if not path.is_file():
         raise SourceError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
     if path.stat().st_size > MAX_TEXT_MB * 1e6:
         raise SourceError(f"{path.name} is larger than the limit of {MAX_TEXT_MB} MB for text.")
-    best = charset_normalizer.from_path(path, threshold=0.5, cp_isolation=ENCODINGS).best()
-    if best is None:
+    return path.read_bytes()
+
+
+def read_text(path: Path) -> str:
+    import chardet
+
+    content = read_bytes(path)
+    # All of it is examined: the only name with an accent may stand in the last row.
+    found = chardet.detect(
+        content,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(content) + 1,
+        prefer_superset=True,
+        no_match_encoding=None,
+    )
+    try:
+        return content.decode(found["encoding"] or "")
+    except (LookupError, UnicodeError):
         raise SourceError(
             f"{path.name} is not text that fspk can read. Save it as UTF-8 text or CSV."
-        )
-    return str(best)
+        ) from None
 
 
 def number(text: str) -> float:
@@ -42,7 +53,7 @@ def number(text: str) -> float:
 
 def column_name(heading: str) -> str:
     """Headings that differ only in case, spacing or dashes name the same column."""
-    return re.sub(r"[\s_-]+", "_", heading.strip().casefold())
+    return re.sub(r"[\s_-]+", "_", normalize("NFKC", heading).strip().casefold())
 
 
 @dataclass(frozen=True)
@@ -68,20 +79,32 @@ class Row:
 
 def read_table(path: Path, required: Sequence[str], aliases: Mapping[str, str]) -> list[Row]:
     """The rows under the first line that names the `required` columns, whatever the separator."""
-    text = read_text(path)
-    for delimiter in ",;\t|":
+    rows = find_table(path.name, read_text(path), set(required).issubset, aliases)
+    if rows is None:
+        raise SourceError(f"{path.name} needs a header row with the columns {', '.join(required)}.")
+    return rows
+
+
+def find_table(
+    file: str,
+    text: str,
+    is_header: Callable[[list[str]], bool],
+    aliases: Mapping[str, str],
+    separators: str = ",;\t|",
+) -> list[Row] | None:
+    """The rows under the first line whose column names `is_header` accepts, if there is one."""
+    for separator in separators:
         reader = csv.reader(
-            io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True
+            io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True
         )
         try:
             for _, cells in zip(range(HEADER_WITHIN_ROWS), reader, strict=False):
                 columns = [aliases.get(name, name) for name in map(column_name, cells)]
-                if set(required) <= set(columns):
-                    lines = ((reader.line_num, row) for row in reader)
-                    return _rows(path.name, columns, cells, lines)
+                if is_header(columns):
+                    return _rows(file, columns, cells, ((reader.line_num, row) for row in reader))
         except csv.Error as error:
-            raise SourceError(f"{path.name}, line {reader.line_num}: {error}.") from error
-    raise SourceError(f"{path.name} needs a header row with the columns {', '.join(required)}.")
+            raise SourceError(f"{file}, line {reader.line_num}: {error}.") from error
+    return None
 
 
 def _rows(

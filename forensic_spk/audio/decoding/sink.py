@@ -7,10 +7,10 @@ import numpy as np
 import soxr
 
 from forensic_spk.api import Array
+from forensic_spk.audio.facts import MAX_HOURS
 from forensic_spk.audio.signal import Signal
 from forensic_spk.errors import AudioError
 
-MAX_HOURS = 24
 MAX_CHANNELS = 16
 RATES_HZ = range(4000, 768_001)
 BLOCK_SAMPLES = 1 << 18

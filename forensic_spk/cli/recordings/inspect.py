@@ -45,9 +45,7 @@ def inspect(
     from forensic_spk.storage.files import require_new, write
 
     require_new(picture, speech)
-    chosen = o.selection(
-        track, channel, ranges, segments, label, codec, rate, recording=files[0].name
-    )
+    chosen = o.selection(track, channel, ranges, segments, label, codec, rate, recording=files[0])
     with terminal.working():
         if not (picture or speech):
             found = inspect_all(files, chosen, phonetics=phonetics)

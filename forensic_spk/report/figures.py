@@ -1,195 +1,209 @@
-"""Plots of validation results. Lines differ in pattern, so that they survive greyscale."""
+"""Plots of validation results. Lines differ in pattern, so that they survive greyscale.
 
-import io
-from collections.abc import Callable, Sequence
+Legends stand outside the axes, where they can cover no curve.
+"""
+
+from collections.abc import Mapping, Sequence
 from itertools import cycle
 from statistics import NormalDist
 from typing import Any
 
 import numpy as np
-from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from forensic_spk.api import Array, Arrays
 from forensic_spk.lr import metrics
+from forensic_spk.report.drawing import GREY, INK, draw, drawable
+from forensic_spk.report.language import ENGLISH, Language
+from forensic_spk.report.wording import number
 
-INK, GREY = "#17406b", "#6b6b6b"
-STYLE: dict[Any, Any] = {
-    "font.size": 7.5,
-    "axes.titlesize": 8.5,
-    "axes.titlelocation": "left",
-    "axes.titleweight": "bold",
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "grid.color": "#e2e2e2",
-    "grid.linewidth": 0.5,
-    "legend.fontsize": 6.5,
-    "legend.framealpha": 0.9,
-    "legend.edgecolor": "none",
-    "lines.linewidth": 1.2,
-    "text.parse_math": False,
-    "svg.hashsalt": "fspk",
-}
 PATTERNS = ("-", "--", "-.", ":", (0, (6, 1, 1, 1, 1, 1)))
 COLOURS = (INK, "#b4531f", "#1f7a4d", "#000000", "#8a4f9e", GREY, "#a68a00")
 DET_PERCENTS = (0.1, 1, 5, 20, 50)
+NAMED_MARKS = 4
+"""More lines than these would hide the plot, so they shrink to ticks along its top."""
 _probit = np.vectorize(NormalDist().inv_cdf)
 
 
-def draw(paint: Callable[[Figure], object], size: tuple[float, float], kind: str = "svg") -> bytes:
-    """The figure that `paint` fills, `size` inches large, as SVG or PNG."""
-    with rc_context(STYLE):
-        figure = Figure(size, layout="constrained")
-        paint(figure)
-        buffer = io.BytesIO()
-        figure.savefig(
-            buffer, format=kind, dpi=170, metadata={"Date": None} if kind == "svg" else None
-        )
-    return buffer.getvalue()
+def validation_panels(
+    lrs: Arrays,
+    limits: tuple[float, float] | None = None,
+    marks: Mapping[str, float] | None = None,
+    kind: str = "svg",
+    language: Language = ENGLISH,
+) -> bytes:
+    """Distributions, Tippett, DET, ECE and PAV.
 
-
-def validation_panels(lrs: Arrays, marks: Sequence[float] = (), kind: str = "svg") -> bytes:
-    """Distributions, Tippett, DET, ECE and PAV. `marks` are a case's log10 LRs."""
+    The first two show the LRs capped at `limits`, which is the scale of a case's `marks`.
+    """
 
     def paint(figure: Figure) -> None:
-        axes = figure.subplot_mosaic("aaabbb\nccddee")
+        top, bottom = figure.subfigures(2, squeeze=False, height_ratios=(1.1, 1)).flat
         same, different = lrs["same"], lrs["different"]
-        _distributions(axes["a"], same, different)
-        _tippett(axes["b"], same, different)
-        for one in (axes["a"], axes["b"]):
-            if len(marks):
-                # Many lines would hide the plot, so they shrink to ticks along its top.
-                bottom, width = (0, 1.8) if len(marks) <= 4 else (0.94, 0.5)
-                place = one.get_xaxis_transform()
-                one.vlines(
-                    marks,
-                    bottom,
-                    1,
-                    "black",
-                    linestyles=":" if bottom == 0 else "-",
-                    linewidth=width,
-                    transform=place,
-                    label="This case",
-                )
-            one.legend(loc="upper left" if one is axes["a"] else "lower left")
-        det(axes["c"], [("", lrs)])
-        _ece(axes["d"], same, different)
-        _pav(axes["e"], same, different)
+        capped = [np.clip(one, *limits) if limits else one for one in (same, different)]
+        ends = limits or _span(same, different)
+        bars, curves = top.subplots(1, 2)
+        _distributions(bars, capped[0], capped[1], ends, language)
+        _tippett(curves, capped[0], capped[1], ends, language)
+        for axes in (bars, curves):
+            _lr_axis(axes, ends, language)
+            _mark(axes, limits, marks or {}, language)
+        top.legend(*curves.get_legend_handles_labels(), loc="outside lower center", ncols=4)
+        left, middle, right = bottom.subplots(1, 3)
+        _det(left, [("", lrs)], language)
+        _ece(middle, same, different, language)
+        _pav(right, same, different, language)
+        bottom.legend(loc="outside lower center", ncols=3)
 
-    return draw(paint, (6.7, 4.3), kind)
+    return draw(paint, (6.7, 4.2), kind)
 
 
-def det(axes: Axes, systems: Sequence[tuple[str, Arrays]]) -> None:
-    limits = _probit(np.array([0.0005, 0.6]))
-    for (name, lrs), pattern, colour in zip(systems, cycle(PATTERNS), cycle(COLOURS)):
-        thresholds = np.quantile(lrs["same"], np.linspace(0, 1, min(len(lrs["same"]), 400)))
-        thresholds = np.sort(
-            np.r_[thresholds, np.quantile(lrs["different"], np.linspace(0, 1, 100))]
-        )
-        accepts, rejects = np.clip(
-            metrics.error_rates(lrs["same"], lrs["different"], thresholds), 1e-5, 1 - 1e-5
-        )
-        axes.plot(_probit(accepts), _probit(rejects), linestyle=pattern, color=colour, label=name)
-    axes.plot(limits, limits, color="#bbbbbb", linewidth=0.6)
-    ticks, labels = _probit(np.array(DET_PERCENTS) / 100), [f"{p:g}" for p in DET_PERCENTS]
-    axes.set_xticks(ticks, labels)
-    axes.set_yticks(ticks, labels)
-    axes.set(
-        xlim=limits, ylim=limits, title="DET", xlabel="False accepts, %", ylabel="False rejects, %"
-    )
-    axes.grid()
-
-
-def det_of_systems(systems: Sequence[tuple[str, Arrays]], kind: str = "svg") -> bytes:
+def det_of_systems(
+    systems: Sequence[tuple[str, Arrays]], kind: str = "svg", language: Language = ENGLISH
+) -> bytes:
     def paint(figure: Figure) -> None:
-        det(axes := figure.subplots(), systems)
+        _det(axes := figure.subplots(), systems, language)
         axes.set_box_aspect(1)
         figure.legend(loc="outside right upper")
 
     return draw(paint, (6.7, 3.6), kind)
 
 
-def threshold_panels(lrs: Arrays, scores: Array | None, kind: str = "svg") -> bytes:
+def threshold_panels(
+    lrs: Arrays, scores: Array | None, kind: str = "svg", language: Language = ENGLISH
+) -> bytes:
     """Error rates against threshold, and the matrix of identification scores."""
+    _ = language.gettext
 
     def paint(figure: Figure) -> None:
         panels = iter(figure.subplots(1, bool(lrs) + (scores is not None), squeeze=False)[0])
         if lrs:
-            axes, thresholds = next(panels), _span(lrs["same"], lrs["different"])
+            axes, thresholds = next(panels), np.linspace(*_span(lrs["same"], lrs["different"]), 240)
             accepts, rejects = metrics.error_rates(lrs["same"], lrs["different"], thresholds)
-            axes.plot(thresholds, 100 * accepts, "--", color=GREY, label="False accepts (FAR)")
-            axes.plot(thresholds, 100 * rejects, color=INK, label="False rejects (FRR)")
-            axes.set(title="Errors against threshold", xlabel="Threshold, log10 LR", ylabel="%")
-            axes.legend(loc="center left")
+            axes.plot(thresholds, 100 * accepts, "--", color=GREY, label=_("False accepts, %"))
+            axes.plot(thresholds, 100 * rejects, color=INK, label=_("False rejects, %"))
+            axes.set(title=_("Errors against threshold"), xlabel=_("log10 LR"))
             axes.grid()
+            figure.legend(loc="outside lower left", ncols=2)
         if scores is not None:
             axes = next(panels)
-            figure.colorbar(
-                axes.imshow(scores, cmap="Greys", aspect="auto", interpolation="nearest"), ax=axes
-            )
-            axes.set(title="Score matrix", xlabel="Enrolled speaker", ylabel="Test")
+            image = axes.imshow(scores, cmap="Greys", aspect="auto", interpolation="nearest")
+            figure.colorbar(image, ax=axes)
+            axes.set(title=_("Score matrix"), xlabel=_("Enrolled speaker"), ylabel=_("Test"))
 
-    return draw(paint, (6.7, 2.5), kind)
+    return draw(paint, (6.7, 2.6), kind)
 
 
-def _span(same: Array, different: Array, count: int = 240) -> Array:
+def _span(same: Array, different: Array) -> tuple[float, float]:
     low, high = np.quantile(different, 0.005), np.quantile(same, 0.995)
-    return np.linspace(max(min(low, -1), -12) - 0.3, min(max(high, 1), 12) + 0.3, count)
+    return float(np.clip(low, -12, -1)), float(np.clip(high, 1, 12))
 
 
-def _distributions(axes: Axes, same: Array, different: Array) -> None:
-    edges = _span(same, different, 37)
+def _lr_axis(axes: Axes, ends: tuple[float, float], language: Language) -> None:
+    low, high = ends[0] - 0.3, ends[1] + 0.3
+    if max(-low, high) < 5:
+        step = 1 if high - low < 6.5 else 2
+        ticks = [tick for tick in range(-4, 5, step) if low <= tick <= high]
+        axes.set_xticks(ticks, [language.marks(number(tick)) for tick in ticks])
+        axes.set(xlabel=language.gettext("LR"))
+    else:
+        axes.set(xlabel=language.gettext("log10 LR"))
+    axes.set(xlim=(low, high))
+
+
+def _mark(
+    axes: Axes, limits: tuple[float, float] | None, marks: Mapping[str, float], language: Language
+) -> None:
+    _ = language.gettext
+    if limits:
+        left, right = axes.get_xlim()
+        axes.axvspan(left, limits[0], color="#f3e6da", zorder=0, label=_("Beyond the cap"))
+        axes.axvspan(limits[1], right, color="#f3e6da", zorder=0)
+    if marks:
+        few, ordered = len(marks) <= NAMED_MARKS, sorted(marks, key=marks.__getitem__)
+        label = _("This case, from the left: {pairs}", pairs=", ".join(ordered))
+        axes.vlines(
+            list(marks.values()),
+            0 if few else 0.94,
+            1,
+            "black",
+            linestyles=":" if few else "-",
+            linewidth=1.8 if few else 0.5,
+            transform=axes.get_xaxis_transform(),
+            label=label if few and len(marks) > 1 else _("This case"),
+        )
+
+
+def _distributions(
+    axes: Axes, same: Array, different: Array, ends: tuple[float, float], language: Language
+) -> None:
+    _, edges = language.gettext, np.linspace(min(ends[0], -0.1), max(ends[1], 0.1), 25)
     kinds: tuple[tuple[Array, dict[str, Any]], ...] = (
-        (different, {"fill": True, "color": "#c9c9c9", "label": "Different speakers"}),
-        (same, {"color": INK, "linewidth": 1.3, "label": "Same speaker"}),
+        (different, {"fill": True, "fc": "#dddddd", "ec": GREY, "linestyle": "--", "linewidth": 1}),
+        (same, {"color": INK, "linewidth": 1.3}),
     )
     for values, style in kinds:
-        axes.stairs(
-            100 * np.histogram(np.clip(values, edges[0], edges[-1]), edges)[0] / len(values),
-            edges,
-            **style,
-        )
-    axes.margins(y=0.45)
-    axes.set(title="Score distributions", xlabel="Calibrated score, log10 LR", ylabel="Trials, %")
+        counts = np.histogram(np.clip(values, edges[0], edges[-1]), edges)[0]
+        axes.stairs(100 * counts / len(values), edges, **style)
+    axes.set(title=_("LRs in the tests"), ylabel=_("Trials, %"))
 
 
-def _tippett(axes: Axes, same: Array, different: Array) -> None:
-    values = _span(same, different)
+def _tippett(
+    axes: Axes, same: Array, different: Array, ends: tuple[float, float], language: Language
+) -> None:
+    _, values = language.gettext, np.linspace(*ends, 160)
     accepts, rejects = metrics.error_rates(same, different, values)
-    axes.plot(values, 100 * accepts, "--", color=GREY, label="Different speakers")
-    axes.plot(values, 100 * (1 - rejects), color=INK, label="Same speaker")
-    axes.set(
-        title="Tippett plot", ylim=(-3, 112), xlabel="log10 LR", ylabel="Trials at or above, %"
-    )
+    axes.plot(values, 100 * accepts, "--", color=GREY, label=_("Different speakers"))
+    axes.plot(values, 100 * (1 - rejects), color=INK, label=_("Same speaker"))
+    axes.set(title=_("Tippett plot"), ylim=(-3, 108), ylabel=_("Trials at or above, %"))
     axes.grid()
 
 
-def _ece(axes: Axes, same: Array, different: Array) -> None:
-    priors, neutral = np.linspace(-3, 3, 41), np.zeros(1)
+def _det(axes: Axes, systems: Sequence[tuple[str, Arrays]], language: Language) -> None:
+    _, limits = language.gettext, _probit(np.array([0.0005, 0.6]))
+    for (name, lrs), pattern, colour in zip(systems, cycle(PATTERNS), cycle(COLOURS)):
+        thresholds = np.quantile(lrs["same"], np.linspace(0, 1, min(len(lrs["same"]), 400)))
+        thresholds = np.sort(
+            np.r_[thresholds, np.quantile(lrs["different"], np.linspace(0, 1, 100))]
+        )
+        rates = np.clip(metrics.error_rates(lrs["same"], lrs["different"], thresholds), 1e-5, 0.999)
+        axes.plot(*_probit(rates), linestyle=pattern, color=colour, label=drawable(name))
+    axes.plot(limits, limits, color="#bbbbbb", linewidth=0.6)
+    ticks = _probit(np.array(DET_PERCENTS) / 100)
+    labels = [language.marks(f"{percent:g}") for percent in DET_PERCENTS]
+    axes.set_xticks(ticks, labels)
+    axes.set_yticks(ticks, labels)
+    axes.set(xlim=limits, ylim=limits, title=_("DET"))
+    axes.set(xlabel=_("False accepts, %"), ylabel=_("False rejects, %"))
+    axes.grid()
+
+
+def _ece(axes: Axes, same: Array, different: Array, language: Language) -> None:
+    _, priors, neutral = language.gettext, np.linspace(-3, 3, 41), np.zeros(1)
     for pair, pattern, colour, label in (
-        ((neutral, neutral), ":", GREY, "LR = 1"),
-        ((same, different), "-", INK, "System"),
-        (metrics.pav_log10_lrs(same, different), "--", "black", "After PAV"),
+        ((neutral, neutral), ":", GREY, _("ECE: ignoring the recordings")),
+        ((same, different), "-", INK, _("the method")),
+        (metrics.pav_log10_lrs(same, different), "--", "black", _("after PAV")),
     ):
         curve = [metrics.cross_entropy(pair[0], pair[1], prior) for prior in priors]
         axes.plot(priors, curve, pattern, color=colour, label=label, linewidth=1)
-    axes.set(title="ECE", xlabel="Prior log10 odds", ylabel="Bits", ylim=(0, 1.45))
-    axes.legend(loc="upper left", labelspacing=0.2)
+    axes.set(title=_("ECE"), xlabel=_("Prior log10 odds"), ylabel=_("Bits"))
+    axes.set_ylim(bottom=0)
 
 
-def _pav(axes: Axes, same: Array, different: Array) -> None:
+def _pav(axes: Axes, same: Array, different: Array, language: Language) -> None:
+    _ = language.gettext
     given, best = np.r_[same, different], np.concatenate(metrics.pav_log10_lrs(same, different))
     order = np.argsort(given)
     order = order[np.isfinite(best[order])]
+    steps = np.diff(best[order]) != 0
     if len(order):
-        corners = order[
-            np.r_[True, np.diff(best[order]) != 0] | np.r_[np.diff(best[order]) != 0, True]
-        ]
+        corners = order[np.r_[True, steps] | np.r_[steps, True]]
         axes.plot(given[corners], best[corners], color=INK)
     else:
-        axes.text(0.5, 0.9, "The trials do not overlap", ha="center", transform=axes.transAxes)
+        axes.text(0.04, 0.88, _("No overlap"), transform=axes.transAxes)
     reach = max(np.abs(given[order]).max(initial=0), 2) + 0.3
     axes.plot([-reach, reach], [-reach, reach], color="#bbbbbb", linewidth=0.6)
-    axes.set(title="PAV", xlabel="log10 LR", ylabel="Best log10 LR")
+    axes.set(title=_("PAV"), xlabel=_("log10 LR"), ylabel=_("Best log10 LR"))
     axes.grid()

@@ -7,8 +7,8 @@ import numpy as np
 
 from forensic_spk.api import Arrays
 from forensic_spk.lr import metrics
-from forensic_spk.report import figures, rendering
-from forensic_spk.report.rendering import check_output
+from forensic_spk.report import figures, pdf, rendering
+from forensic_spk.report.pdf import check_output
 from forensic_spk.research.evaluation import Evaluation
 from forensic_spk.storage import files
 from forensic_spk.storage.tables import to_csv
@@ -78,7 +78,7 @@ def validation_report(
     html = rendering.to_html("validation.html", context, templates)
     results = {"results.json": files.to_json(evaluation.summary())}
     files.write(
-        Path(output), rendering.to_pdf(html, results) if suffix == ".pdf" else html.encode()
+        Path(output), pdf.to_pdf(html, results).content if suffix == ".pdf" else html.encode()
     )
 
 

@@ -1,48 +1,45 @@
-"""Templates to HTML, and HTML to PDF/A. Nothing is fetched, and users' text is always escaped."""
+"""Templates to HTML. Users' text and a laboratory's translations are always escaped."""
 
 import base64
-import contextlib
 import io
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import jinja2
 from jinja2.sandbox import SandboxedEnvironment
+from markupsafe import Markup, escape
 
-from forensic_spk.audio.conditions import in_words
+from forensic_spk.audio.conditions import UNTOUCHED, Cell, described
 from forensic_spk.audio.facts import clock
+from forensic_spk.audio.simulate import Degradation
 from forensic_spk.casework.summary import plan_in_words, selection_in_words
 from forensic_spk.errors import FspkError
-from forensic_spk.report.wording import laboratory_folder, load_wording, number, trials_in_words
-from forensic_spk.storage import files
+from forensic_spk.remarks import fill
+from forensic_spk.report import pdf
+from forensic_spk.report.language import ENGLISH, Language
+from forensic_spk.report.wording import laboratory_folder, load_wording
+from forensic_spk.systems import networks
 from forensic_spk.text import printable
 from forensic_spk.version import __version__
 
-PAPERS = ("a4", "letter")
-
-LOGOS = {"logo.svg": "image/svg+xml", "logo.png": "image/png", "logo.jpg": "image/jpeg"}
-PANGO = (
-    "The PDF needs the Pango library. Debian or Ubuntu: sudo apt-get install libpango-1.0-0 "
-    "libpangoft2-1.0-0 libharfbuzz-subset0. Fedora: sudo dnf install pango. macOS: brew install "
-    "pango. Windows: in MSYS2, pacman -S mingw-w64-x86_64-pango. Meanwhile, name the output .html."
-)
+check_output = pdf.check_output
 
 
-@dataclass(frozen=True)
-class Key:
-    """The examiner's PKCS#12 signing key."""
-
-    path: Path
-    password: str = ""
+def to_pdf(html: str, attachments: Mapping[str, bytes]) -> bytes:
+    return pdf.to_pdf(html, attachments).content
 
 
 def data_uri(content: bytes, kind: str = "image/svg+xml") -> str:
     return f"data:{kind};base64,{base64.b64encode(content).decode()}"
 
 
-def to_html(template: str, context: Mapping[str, object], templates: Path | None = None) -> str:
+def to_html(
+    template: str,
+    context: Mapping[str, object],
+    templates: Path | None = None,
+    language: Language = ENGLISH,
+) -> str:
     """A file in the laboratory's folder replaces ours, and can extend it as ``fspk/NAME``."""
     folder = laboratory_folder(templates)
     own = jinja2.PackageLoader("fspk_templates", "")
@@ -54,25 +51,30 @@ def to_html(template: str, context: Mapping[str, object], templates: Path | None
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    wording = load_wording(folder, language)
     environment.filters |= {
-        "lr": number,
+        "lr": wording.number,
         "clock": clock,
-        "condition": in_words,
-        "plan": plan_in_words,
+        "condition": partial(_condition, language),
+        "cell": partial(_cell, language),
+        "plan": partial(plan_in_words, translate=language.translations.gettext),
         "selection": selection_in_words,
-        "trials": trials_in_words,
-        "percent": lambda rate: "–" if rate is None else f"{rate:.1%}",
-        "fixed": lambda value, places=2: "–" if value is None else f"{value:.{places}f}",
-        "count": "{:,}".format,
+        "worded": language.worded,
+        "percent": language.percent,
+        "fixed": language.fixed,
+        "count": lambda value: language.fixed(value, 0),
+        "day": language.day,
+        "name": _isolated,
+        "sentence": lambda text: text[:1].upper() + text[1:],
     }
-    logos = (
-        data_uri((folder / n).read_bytes(), k)
-        for n, k in LOGOS.items()
-        if folder and (folder / n).is_file()
-    )
     environment.globals |= {
-        "wording": load_wording(folder),
-        "logo": next(logos, ""),
+        "_": _in_markup(language.gettext),
+        "ngettext": _in_markup(language.ngettext),
+        "language": language,
+        "wording": wording,
+        "logo": _logo(folder) if folder else "",
+        "untouched": UNTOUCHED,
+        "campplus": networks.PINNED[networks.DEFAULT],
         "version": __version__,
     }
     try:
@@ -82,60 +84,48 @@ def to_html(template: str, context: Mapping[str, object], templates: Path | None
     return printable(page)
 
 
-def weasyprint() -> Any:
-    try:
-        # Without Pango it prints a banner of its own before it raises.
-        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-            import weasyprint
-    except OSError as error:
-        raise FspkError(PANGO) from error
-    return weasyprint
+def _in_markup(translate: Callable[..., str]) -> Callable[..., Markup]:
+    """The sentence is escaped before its arguments go in, so that they may be markup."""
+
+    def say(*texts: object, **arguments: object) -> Markup:
+        values = {name: str(escape(value)) for name, value in arguments.items()}
+        return Markup(fill(str(escape(translate(*texts))), values))
+
+    return say
 
 
-def to_pdf(html: str, attachments: Mapping[str, bytes]) -> bytes:
-    """PDF/A-3b, with the JSON `attachments` as its data."""
-    library = weasyprint()
-    fetcher = library.urls.URLFetcher(allowed_protocols=("data",))
-    attached = [
-        library.Attachment(
-            url=data_uri(content, "application/json"),
-            name=name,
-            description=name,
-            relationship="Data",
-            url_fetcher=fetcher,
-        )
-        for name, content in attachments.items()
-    ]
-    pdf: bytes = library.HTML(string=html, url_fetcher=fetcher).write_pdf(
-        pdf_variant="pdf/a-3b", attachments=attached
+def _condition(language: Language, steps: Degradation) -> str:
+    return ", ".join(map(language.worded, described(steps)))
+
+
+def _cell(language: Language, cell: Cell) -> str:
+    label = language.gettext("labelled “{label}”", label=cell.label) if cell.label else ""
+    is_label_only = cell.label and cell.condition == UNTOUCHED
+    return ", ".join(
+        filter(None, [label, "" if is_label_only else _condition(language, cell.condition)])
     )
-    return pdf
 
 
-def signed(pdf: bytes, key: Key) -> bytes:
-    """The PDF with a PAdES signature. No time-stamp or revocation service is asked."""
+def _isolated(name: str) -> Markup:
+    """A name in a right-to-left script must not reorder the words around it."""
+    return escape(name) if name.isascii() else Markup("<bdi>{}</bdi>").format(name)
+
+
+def _logo(folder: Path) -> str:
+    from PIL import Image, ImageOps
+
+    if (folder / "logo.svg").is_file():
+        return data_uri((folder / "logo.svg").read_bytes())
+    found = (folder / name for name in ("logo.png", "logo.jpg"))
+    if not (path := next((one for one in found if one.is_file()), None)):
+        return ""
+    content = io.BytesIO()
     try:
-        from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
-        from pyhanko.sign import fields, signers
-    except ImportError as error:
-        raise FspkError("Signing needs the sign extra, which installs pyHanko.") from error
-    try:
-        signer = signers.SimpleSigner.load_pkcs12_data(
-            key.path.read_bytes(), [], key.password.encode() or None
-        )
-    except ValueError as error:
-        raise FspkError(f"{key.path.name} is no PKCS#12 key, or the password is wrong.") from error
-    metadata = signers.PdfSignatureMetadata("Examiner", subfilter=fields.SigSeedSubFilter.PADES)
-    output = signers.sign_pdf(IncrementalPdfFileWriter(io.BytesIO(pdf)), metadata, signer)
-    return bytes(output.getbuffer())
-
-
-def check_output(output: Path | None, paper: str) -> str:
-    """The suffix of the document to make, once it is clear that it can be made."""
-    files.require_new(output)
-    suffix = output.suffix.lower() if output else ".pdf"
-    if suffix not in (".pdf", ".html") or paper not in PAPERS:
-        raise FspkError("Name the report .pdf or .html, and give a4 or letter as the paper.")
-    if suffix == ".pdf":
-        weasyprint()
-    return suffix
+        with Image.open(path) as image:
+            # A printer's logo is often CMYK, which PDF/A forbids beside the report's sRGB.
+            logo = ImageOps.exif_transpose(image).convert("RGBA")
+    except (OSError, Image.DecompressionBombError) as error:
+        raise FspkError(f"{path.name} cannot be read as a picture. Save it again.") from error
+    logo.thumbnail((1200, 400))
+    logo.save(content, "PNG", icc_profile=None)
+    return data_uri(content.getvalue(), "image/png")

@@ -9,7 +9,7 @@ from pypdf import PdfReader
 
 import forensic_spk as fspk
 from forensic_spk.casework.records import PARTICULARS
-from forensic_spk.report import rendering
+from forensic_spk.report import pdf as pdfs
 from forensic_spk.report.wording import load_wording, number
 
 NAMES = ['<img src="x">&amp;', "[bold]=1+1[/bold]", "{{ 7*7 }}", "Işık Çağrı", "Пётр", "محمد"]
@@ -83,7 +83,7 @@ def test_the_renderer_fetches_nothing(server):
     html = (
         f'<link rel=attachment href="{(folder / "secret").as_uri()}"><img src="{address}/secret">'
     )
-    Path("a.pdf").write_bytes(rendering.to_pdf(html, {}))
+    Path("a.pdf").write_bytes(pdfs.to_pdf(html, {}).content)
     assert not asked and not PdfReader("a.pdf").attachments
 
 
@@ -91,7 +91,7 @@ def test_a_changed_exhibit_supersedes_only_its_own_results(case):
     fspk.withdraw(case, "R2", "Wrong file")
     page = html_of(case)
     assert page.count("This comparison is superseded: R2 was withdrawn") == 1
-    assert "support for the same speaker" in page and "fspk compare, because R2" in page
+    assert "support for the same speaker" in page and "R2 changed after" in page
 
 
 def test_another_system_is_listed_and_leads_only_with_a_reason(case):
@@ -145,8 +145,8 @@ def test_a_signed_report_validates_and_still_verifies(case):
         pkcs12.serialize_key_and_certificates(b"", key, certificate, None, secret)
     )
     with pytest.raises(fspk.FspkError, match="password"):
-        rendering.signed(b"", rendering.Key(Path("key.p12"), "wrong"))
-    path = Path(fspk.issue_report(case, key=rendering.Key(Path("key.p12"), "right")).path)
+        pdfs.signed(b"", pdfs.Key(Path("key.p12"), "wrong"))
+    path = Path(fspk.issue_report(case, key=pdfs.Key(Path("key.p12"), "right")).path)
     with path.open("rb") as file:
         (signature,) = PdfFileReader(file).embedded_signatures
         status = validate_pdf_signature(

@@ -107,7 +107,7 @@ def add_evidence(
 
     case = o.open_case(case_dir)
     chosen = o.selection(
-        track, channel, ranges, segments, label, codec, rate, one_voice, files[0].name
+        track, channel, ranges, segments, label, codec, rate, one_voice, files[0]
     )
     with terminal.working():
         done = intake.add_evidence(
@@ -152,7 +152,7 @@ def add_reference(
 
     case = o.open_case(case_dir)
     chosen = o.selection(
-        track, channel, ranges, segments, label, codec, rate, one_voice, files[0].name
+        track, channel, ranges, segments, label, codec, rate, one_voice, files[0]
     )
     with terminal.working():
         done = intake.add_references(
@@ -217,7 +217,7 @@ def commands(role: "Role") -> Commands:
         case = o.open_case(case_dir)
         exhibit = case.exhibit(name, role)
         changes = o.selection(
-            track, channel, ranges, segments, label, one_voice=one_voice, recording=exhibit.name
+            track, channel, ranges, segments, label, one_voice=one_voice, recording=exhibit
         )
         chosen = exhibit.selection.updated(changes, whole=whole)
         show_exhibits([exhibits.select(case, exhibit.id, chosen, reason, sex=sex or None)])

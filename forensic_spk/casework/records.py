@@ -39,9 +39,6 @@ class Particulars:
     testimony: str = ""
     """Other cases in which the examiner has testified."""
 
-    def missing(self) -> list[str]:
-        return [name for name in REQUIRED if not getattr(self, name)]
-
 
 PARTICULARS = tuple(field.name for field in fields(Particulars))
 PROPOSITIONS = ("same_speaker", "different_speaker")

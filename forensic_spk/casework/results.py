@@ -27,11 +27,6 @@ def read_result(case: Case, run: Run) -> Result:
     return _from_format_1(result) if result.format == 1 and not result.revisions else result
 
 
-def obstacles(case: Case, result: Result) -> list[Remark]:
-    assert case.primary_run
-    return case.obstacles(*case.primary_run)
-
-
 def supersession(case: Case, result: Result, comparison: Comparison) -> Remark | None:
     """Why a comparison no longer speaks for the case, if it does not."""
     used = [*comparison.exhibit_ids, *(one.reference_id for one in comparison.references)]
@@ -49,10 +44,6 @@ def supersession(case: Case, result: Result, comparison: Comparison) -> Remark |
             "question-withdrawn", "{question} was withdrawn", question=comparison.question
         )
     return None
-
-
-def superseded(case: Case, result: Result, comparison: Comparison) -> str:
-    return why.message if (why := supersession(case, result, comparison)) else ""
 
 
 def _from_format_1(result: Result) -> Result:

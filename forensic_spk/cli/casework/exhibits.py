@@ -106,9 +106,7 @@ def add_evidence(
     from forensic_spk.casework import intake
 
     case = o.open_case(case_dir)
-    chosen = o.selection(
-        track, channel, ranges, segments, label, codec, rate, one_voice, files[0]
-    )
+    chosen = o.selection(track, channel, ranges, segments, label, codec, rate, one_voice, files[0])
     with terminal.working():
         done = intake.add_evidence(
             case,
@@ -151,9 +149,7 @@ def add_reference(
     from forensic_spk.casework import intake
 
     case = o.open_case(case_dir)
-    chosen = o.selection(
-        track, channel, ranges, segments, label, codec, rate, one_voice, files[0]
-    )
+    chosen = o.selection(track, channel, ranges, segments, label, codec, rate, one_voice, files[0])
     with terminal.working():
         done = intake.add_references(
             case,

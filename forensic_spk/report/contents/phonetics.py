@@ -7,8 +7,8 @@ import numpy as np
 
 from forensic_spk.api import Arrays
 from forensic_spk.audio.recording import Voice
-from forensic_spk.casework import inspection
 from forensic_spk.casework.case import Case
+from forensic_spk.casework.phonetics import voice_tracks
 from forensic_spk.errors import CaseError
 from forensic_spk.parallel import pmap
 from forensic_spk.report import pictures
@@ -39,6 +39,4 @@ def phonetics_figure(case: Case, exhibits: Sequence[ExhibitView], language: Lang
 
 def _tracks(case: Case, view: ExhibitView) -> Arrays:
     signal = analysed_signal(case, view.exhibit, view.selection, view.description)
-    return inspection.voice_tracks(
-        Voice(signal, np.array(view.description.speech)), view.description.quality
-    )
+    return voice_tracks(Voice(signal, np.array(view.description.speech)), view.description.quality)

@@ -13,6 +13,8 @@ class Remark:
     template: str = ""
     """Its entry in the gettext catalogue. Format 1 stored none."""
     arguments: dict[str, str] = field(default_factory=dict, hash=False)
+    places: tuple[tuple[float, float], ...] = ()
+    """The stretches of a recording that it is about, in seconds."""
 
     def worded(self, translate: Callable[[str], str]) -> str:
         return fill(translate(self.template), self.arguments) if self.template else self.message

@@ -98,7 +98,9 @@ def summarise(
         speaker_pairs=pairs,
         misleading_same=float((same < 0).mean()),
         misleading_different=float((different > 0).mean()),
-        log10_bounds=bounds.supported(same, different, pairs),
+        log10_bounds=bounds.supported(
+            same, different, len(np.unique(trials.first[is_same])), pairs
+        ),
         calibration=fitted,
         pooled=len(each) > 1,
         cllr_by_sex=each,

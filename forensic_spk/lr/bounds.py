@@ -32,8 +32,17 @@ def elub(same: Array, different: Array) -> tuple[float, float]:
     )
 
 
-def supported(same: Array, different: Array, speaker_pairs: int) -> tuple[float, float]:
-    """ELUB, held within the number of distinct speaker pairs: their trials are not independent."""
+def largest_supported(speakers: int) -> float:
+    """No validation on that many speakers supports a larger log10 LR."""
+    return float(np.log10(max(speakers * (speakers - 1) // 2, 1)))
+
+
+def supported(
+    same: Array, different: Array, repeat_speakers: int, speaker_pairs: int
+) -> tuple[float, float]:
+    """ELUB, held within what is independent in the trials.
+
+    Below 1, that is the speakers who have a same-speaker trial. Above 1, it is the distinct pairs.
+    """
     lower, upper = elub(same, different)
-    limit = float(np.log10(speaker_pairs))
-    return max(lower, -limit), min(upper, limit)
+    return max(lower, -float(np.log10(repeat_speakers))), min(upper, float(np.log10(speaker_pairs)))

@@ -63,7 +63,7 @@ def hashed_files(source: str | Path) -> list[File | Unusable]:
     """The files of a SOURCE, undecoded."""
     if path := registered(source):
         return [member.file for member in _unchanged(path).members]
-    return hashed(read_source(Path(source)))
+    return hashed(read_source(Path(source), missing_ok=True))
 
 
 def _unchanged(path: Path) -> Population:

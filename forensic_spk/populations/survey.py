@@ -30,7 +30,7 @@ class _Measured:
 def survey(
     source: Path, each_file_is_a_session: bool, *, skip_unusable: bool = False
 ) -> Population:
-    found, source = hashed(read_source(source)), source.absolute()
+    found, source = hashed(read_source(source, missing_ok=True)), source.absolute()
     return _survey(source.name, str(source), found, each_file_is_a_session, skip_unusable)
 
 

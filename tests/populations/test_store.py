@@ -45,6 +45,17 @@ def test_every_unusable_recording_is_named_at_once_and_can_be_left_out_on_record
     assert "s0/3/silent.wav" in note.message
 
 
+def test_missing_files_are_named_with_the_bad_ones(run, people):
+    spoil()
+    Path("list.csv").write_text(
+        "path,speaker\ngone.wav,a\npeople/s0/3/silent.wav,a\nlost.wav,b\npeople/s0/1/speech.wav,c"
+    )
+    lines = run("population", "add", people, "list.csv").err.splitlines()[1:4]
+    assert [line.split(":")[0].strip() for line in lines] == [
+        f"list.csv, line {n}" for n in (2, 3, 4)
+    ]
+
+
 @pytest.mark.parametrize(("answer", "status"), [(True, 0), (False, 1)], ids=["yes", "no"])
 def test_someone_at_a_terminal_is_asked_whether_to_go_on(run, people, monkeypatch, answer, status):
     spoil()

@@ -138,7 +138,7 @@ def _publish(
 
 def _finite(scores: list[float] | None) -> list[float] | None:
     if not all(map(math.isfinite, scores or ())):
-        raise BadParameter("A score must be a finite number, such as 0.61.")
+        raise BadParameter("That is not a number, or not a finite one. Give a score such as 0.61.")
     return scores
 
 

@@ -75,9 +75,9 @@ def evaluate(
 
     require_new(output)
     if report:
-        from forensic_spk.report import laboratory, rendering
+        from forensic_spk.report import laboratory, pdf
 
-        rendering.check_output(report, paper)
+        pdf.check_output(report, paper)
     protocol = Protocol(
         tuple(where or ()),
         questioned_condition,
@@ -169,7 +169,7 @@ def calibrate(
         if one.log10_lr is None:
             terminal.say(f"Score {one.score:g}: no LR. {one.withheld}")
         else:
-            bound = " (at the bound)" * one.bound_hit
+            bound = " (capped)" * one.bound_hit
             terminal.say(
                 f"Score {one.score:g}: LR {number(one.log10_lr)}{bound}, "
                 f"{load_wording().support(one.log10_lr)}"

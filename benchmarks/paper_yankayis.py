@@ -17,7 +17,7 @@ from forensic_spk.parallel import pmap
 from forensic_spk.populations.cuts import represent
 from forensic_spk.populations.store import open_population
 from forensic_spk.research.protocols import Protocol
-from forensic_spk.systems.store import open_system
+from forensic_spk.training.train import open_or_train
 
 PUBLISHED = {
     ("lpcc", 8): (4.589, 4.348, 4.483, 10.145, 6.522),
@@ -64,9 +64,7 @@ def rates(system, members, within):
 def main(shared):
     members, rows = open_population(shared / "speech/population/studio-only.csv").members, []
     for (extractor, size), published in PUBLISHED.items():
-        system = open_system(
-            recipe(extractor, size), train_data=shared / "speech/train/recordings.csv"
-        )
+        system = open_or_train(recipe(extractor, size), data=shared / "speech/train/recordings.csv")
         cells = zip(
             rates(system, members, True), rates(system, members, False), published, strict=True
         )

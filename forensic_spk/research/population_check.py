@@ -1,6 +1,5 @@
 """What an opposing expert could find wrong with a population, found first."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ import numpy as np
 from forensic_spk.api import Array
 from forensic_spk.audio.quality import NARROWBAND_HZ, sex_from_pitch
 from forensic_spk.diarization.guard import guard_key, holds_several_voices
+from forensic_spk.lr.bounds import largest_supported
 from forensic_spk.parallel import one_blas_thread, pmap
 from forensic_spk.populations.cuts import Cut, represent
 from forensic_spk.populations.population import LEAST_SPEAKERS, Member, Population, repeat_speakers
@@ -130,7 +130,7 @@ def _doubtful_sexes(members: Sequence[Member]) -> Iterator[Finding]:
 def _support(members: Sequence[Member], sex: str) -> Support:
     count = len({member.speaker for member in members if member.sex == sex})
     repeats = repeat_speakers(members)[sex]
-    largest = round(math.log10(math.comb(count, 2)), 2) if repeats >= LEAST_SPEAKERS else None
+    largest = round(largest_supported(count), 2) if repeats >= LEAST_SPEAKERS else None
     return Support(sex, count, repeats, largest)
 
 

@@ -4,20 +4,30 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
 SHARED ?= ../shared
 
-.PHONY: demo test check bench accuracy papers docs presets lock pango
+.PHONY: demo test check tools platforms bench accuracy papers docs presets lock pango
 
 demo: .venv/product.stamp pango
 	cd cases && ../$(BIN)/fspk demo
 
 test: check pango
 	sh scripts/system-packages.sh tests
-	$(BIN)/pytest -n 2 --dist loadfile
+	PATH="$$PATH:$(CURDIR)/build/tools/bin" $(BIN)/pytest -n 2 --dist loadfile
 
-check: .venv/dev.stamp
+check: .venv/dev.stamp node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent check
+
+# Programs that Debian lacks, and without which some tests skip. Needs micromamba.
+tools: build/tools/bin/verapdf
+
+build/tools/bin/verapdf:
+	micromamba create -q -y -p $(CURDIR)/build/tools -c conda-forge verapdf geckodriver
+
+platforms: .venv/dev.stamp
+	sh scripts/check-platforms.sh $(BIN)/uv
 
 bench: .venv/dev.stamp
 	$(BIN)/python benchmarks/speed.py $(SHARED)
@@ -25,6 +35,7 @@ bench: .venv/dev.stamp
 
 accuracy: .venv/dev.stamp
 	$(BIN)/python benchmarks/new_speakers.py $(SHARED)
+	$(BIN)/python benchmarks/unlike.py $(SHARED)
 	$(BIN)/python benchmarks/diarization.py $(SHARED)
 
 papers: .venv/product.stamp
@@ -37,11 +48,14 @@ docs: .venv/product.stamp
 presets: .venv/product.stamp
 	$(BIN)/python scripts/build_presets.py $(SHARED)/speech
 
-# Needs uv.
-LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
-lock:
+LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
+lock: | $(BIN)/uv
 	$(LOCK) pyproject.toml -o requirements/product.txt
 	$(LOCK) --all-extras --group dev -c requirements/product.txt pyproject.toml -o requirements/dev.txt
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(PIP) uv
 
 pango: .venv/product.stamp
 	@$(BIN)/python -c "import weasyprint" >/dev/null 2>&1 || sh scripts/system-packages.sh pango
@@ -57,3 +71,6 @@ pango: .venv/product.stamp
 	$(PIP) -r requirements/dev.txt
 	$(PIP) --no-deps -e plugins/fspk-pncc
 	touch $@
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund

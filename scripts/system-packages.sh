@@ -1,13 +1,15 @@
 #!/bin/sh
 # Installs what pip cannot, where that needs no password. Otherwise it prints the command.
-#   pango: for PDFs, required.    tests: Chromium, without which one test skips.
+#   pango: for PDFs, required.    tests: browsers and sound, without which some tests skip.
 set -eu
 
 if [ "$1" = pango ]; then
     apt="libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fonts-dejavu-core" other=pango status=1
 else
-    command -v chromium >/dev/null && exit 0
-    apt="chromium" other=chromium status=0
+    has() { command -v "$1" >/dev/null; }
+    has chromedriver && has pulseaudio && { has firefox-esr || has firefox; } && exit 0
+    apt="--no-install-recommends chromium chromium-driver firefox-esr pulseaudio"
+    other="chromium chromedriver firefox pulseaudio" status=0
 fi
 
 if command -v apt-get >/dev/null; then
@@ -26,6 +28,6 @@ if [ "$(id -u)" = 0 ]; then
 elif sudo -n true 2>/dev/null; then
     sudo sh -c "$install" || exit $status
 else
-    echo "$other is missing. Install it with: sudo sh -c '$install'" >&2
+    echo "Missing: $other. Install with: sudo sh -c '$install'" >&2
     exit $status
 fi

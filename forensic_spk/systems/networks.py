@@ -2,6 +2,8 @@
 
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -13,7 +15,7 @@ from forensic_spk.api import Array, Speech
 from forensic_spk.errors import FspkError
 from forensic_spk.inference import open_network
 from forensic_spk.registry import registry
-from forensic_spk.storage import files, home
+from forensic_spk.storage import downloads, files, home
 
 MAX_MB = 1000
 HUB = "https://huggingface.co"
@@ -105,34 +107,37 @@ def add(source: Path, name: str = "") -> Installed:
     return describe(name)
 
 
-def pull(name: str = DEFAULT) -> Installed:
-    """Install the pinned file, from the hub or from the mirror that HF_ENDPOINT names."""
-    from forensic_spk.systems import downloads
-
+def pull(name: str = DEFAULT, mirror: str = "") -> Installed:
     if name not in PINNED:
         raise FspkError(f"fspk knows no model {name!r} to pull. It knows: {', '.join(PINNED)}.")
-    if is_installed(name) and (present := describe(name)).is_pinned_file:
-        return present
-    pin, mirror = PINNED[name], (os.environ.get("HF_ENDPOINT") or HUB).rstrip("/")
+    with pinned_file(name, mirror) as file:
+        return describe(name) if file == path(name) else add(file, name)
+
+
+@contextmanager
+def pinned_file(name: str, mirror: str = "") -> Iterator[Path]:
+    """As installed, or else from `mirror`, HF_ENDPOINT or the hub. A mirror may be a folder."""
+    if is_installed(name) and describe(name).is_pinned_file:
+        yield path(name)
+        return
+    pin, mirror = PINNED[name], mirror or os.environ.get("HF_ENDPOINT") or HUB
     with tempfile.TemporaryDirectory() as scratch:
         try:
             if folder := downloads.mirror_folder(mirror):
                 places = (Path(pin.file).name, pin.address, f"{pin.repository}/{pin.file}")
                 fetched = downloads.found_in(folder, *places)
             else:
-                fetched = _from_hub(pin, mirror, scratch)
+                fetched = _from_hub(pin, mirror.rstrip("/"), scratch)
             downloads.require_hash(fetched, "SHA-256", pin.sha256)
         except downloads.DownloadError as error:
             raise FspkError(
                 f"The model {name} could not be downloaded ({error}). On a machine that can, get "
                 f"{HUB}/{pin.address} and install it with: fspk model add PATH"
             ) from error
-        return add(fetched, name)
+        yield fetched
 
 
 def _from_hub(pin: Pinned, mirror: str, scratch: str) -> Path:
-    from forensic_spk.systems import downloads
-
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     # Its log would urge a login, which a public file does not need.
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")

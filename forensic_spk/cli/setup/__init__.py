@@ -1,10 +1,10 @@
 """Commands that install and check things."""
 
-from forensic_spk.cli.setup import cache, doctor, model, plugins
+from forensic_spk.cli.setup import cache, doctor, model, plugins, setup
 
-COMMANDS = (doctor.doctor,)
+COMMANDS = (setup.setup, doctor.doctor)
 GROUPS = (
-    ("model", "Neural models and trained systems.", model.COMMANDS),
+    ("model", "Networks and trained systems.", model.COMMANDS),
     ("plugins", "List, start and check plugins.", plugins.COMMANDS),
     ("cache", "What is kept to save time.", cache.COMMANDS),
 )

@@ -11,7 +11,7 @@ def doctor(json: o.Json = False) -> None:
 
     Example: fspk doctor
     """
-    from forensic_spk.report.doctor import examine
+    from forensic_spk.installation.doctor import examine
 
     checks = examine()
     if json:

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import ssl
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
@@ -38,18 +37,30 @@ def found_in(folder: Path, *names: str) -> Path:
     raise DownloadError(f"the folder {folder} has no {names[0]}")
 
 
-def require_hash(path: Path, algorithm: str, expected: str) -> None:
+def has_hash(path: Path, algorithm: str, expected: str) -> bool:
     with path.open("rb") as file:
-        if hashlib.file_digest(file, algorithm.replace("-", "")).hexdigest() != expected:
-            raise DownloadError(f"{path.name} has the wrong {algorithm}")
+        return hashlib.file_digest(file, algorithm.replace("-", "").lower()).hexdigest() == expected
 
 
-def resume(url: str, partial: Path) -> None:
-    """Bring `partial` up to the whole file, asking only for what it lacks."""
+def require_hash(path: Path, algorithm: str, expected: str) -> None:
+    if not has_hash(path, algorithm, expected):
+        raise DownloadError(f"{path.name} has the wrong {algorithm}")
+
+
+def download(url: str, target: Path, algorithm: str, expected: str) -> Path:
+    """What arrives before an interruption is kept, and the next call asks only for the rest."""
+    _complete(partial := target.with_name(f"{target.name}.part"), url)
+    if not has_hash(partial, algorithm, expected):
+        partial.unlink()
+        raise DownloadError(f"it has the wrong {algorithm}, and was discarded")
+    return partial.replace(target)
+
+
+def _complete(partial: Path, url: str) -> None:
     import requests
     from tqdm import tqdm
 
-    partial.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    partial.parent.mkdir(parents=True, exist_ok=True)
     have = partial.stat().st_size if partial.exists() else 0
     headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={have}-"} if have else {})
     try:
@@ -89,7 +100,7 @@ def cause(error: BaseException, url: str) -> str:
         return f"{host} has no such file: HTTP {status}"
     if status:
         return f"{host} answered HTTP {status}; try again later"
-    if any(isinstance(one, ssl.SSLError) for one in chain):
+    if "SSLCertVerificationError" in names:
         return f"the certificate of {host} is not trusted, as when a proxy inspects the traffic"
     detail = textwrap.shorten(str(chain[-1]) or repr(chain[-1]), 200, placeholder="...")
     if not any("Connect" in name or "Timeout" in name for name in names):

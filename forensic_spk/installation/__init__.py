@@ -1,0 +1,1 @@
+"""Getting the optional parts of an installation, and checking all of it."""

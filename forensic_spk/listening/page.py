@@ -1,97 +1,124 @@
-"""One offline page on which to see each exhibit and hear exactly what was analysed."""
+"""Writing the page: its script and index first, then each exhibit's blocks of data.
 
-import base64
-import io
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+A browser shows the top while it still reads the rest, and decodes a block only when it is used.
+"""
+
+import secrets
+from base64 import b64encode
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
 from functools import partial
+from importlib import resources
 from pathlib import Path
 
-import numpy as np
-import soundfile
+import jinja2
+import msgspec
 
-from forensic_spk.audio.detect import find_speech
-from forensic_spk.audio.signal import Signal
+from forensic_spk.audio.facts import clock
 from forensic_spk.casework.case import Case
-from forensic_spk.casework.exhibits import load_exhibit
 from forensic_spk.casework.records import Exhibit
-from forensic_spk.diarization.turns import diarize
 from forensic_spk.errors import CaseError
+from forensic_spk.listening.sheets import block_key, read_sheet
+from forensic_spk.listening.sound import sound_blocks
 from forensic_spk.parallel import pmap
-from forensic_spk.report import pictures, rendering
-from forensic_spk.sources.labels import Turn
 from forensic_spk.storage import files
 from forensic_spk.systems.store import open_system
 from forensic_spk.systems.system import System
+from forensic_spk.text import printable
+from forensic_spk.version import __version__
 
 # Browsers hold about half a gigabyte of page, and an hour of audio takes some 80 MB.
-MAX_HOURS = 4
-CHUNK_S = 30
-
-
-@dataclass(frozen=True)
-class Panel:
-    exhibit: Exhibit
-    outline: pictures.Outline
-    spectrogram: str
-    turns: list[Turn]
-    audio: dict[str, object]
+ONE_FILE_HOURS = 4
 
 
 def review(case: Case, names: Sequence[str] = (), output: str | Path | None = None) -> Path:
-    """Write the page for the named exhibits, or for all. It is derived, and replaced each time."""
-    exhibits = [case.exhibit(name) for name in names] or [
-        *case.active("evidence"),
-        *case.active("reference"),
-    ]
-    if not exhibits:
+    """Write the page for the named exhibits, or for all. It is derived, and replaced each time.
+
+    Unless it is named, a withdrawn exhibit is listed without its audio.
+    """
+    listed = [case.exhibits[id] for id in dict.fromkeys(case.exhibit(name).id for name in names)]
+    heard = listed or [*case.active("evidence"), *case.active("reference")]
+    listed = listed or [*heard, *(one for one in case.exhibits.values() if one.withdrawn)]
+    if not heard:
         raise CaseError("The case has no exhibits. Add some with: fspk evidence add FILE")
-    if sum(one.description.format.duration_s for one in exhibits) > MAX_HOURS * 3600:
-        raise CaseError(
-            f"One page holds {MAX_HOURS} hours of audio. Name fewer exhibits: fspk review E1 R1"
-        )
-    files.require_new(Path(output) if output else None)
-    system = open_system()
-    panels = list(pmap(partial(_panel, case, system), exhibits, "Drawing exhibits", local=True))
-    context = {
-        "case": case.particulars,
-        "synthetic": case.synthetic,
-        "panels": panels,
-        "system": system.spec.name,
-    }
     path = Path(output or case.folder / "review.html")
-    files.write(path, rendering.to_html("review.html", context).encode())
-    with case.writing():
-        case.record(
-            "review", {"exhibits": " ".join(one.id for one in exhibits), "system": system.spec.name}
-        )
+    folder = audio_folder(path)
+    if output:
+        files.require_new(path, folder)
+    elif not case.writable:
+        raise CaseError("The case is read-only. Name a place for the page with --output FILE.html.")
+    system = open_system()
+    apart = sum(one.description.format.duration_s for one in heard) > ONE_FILE_HOURS * 3600
+    blocks, kept = _blocks(case, system, heard), set()
+    with files.replacing(path) as page:
+        page.write(_top(case, listed, heard, folder.name if apart else "").encode())
+        if apart:
+            kept = _write_apart(folder, blocks)
+        else:
+            for name, content in blocks:
+                tag = f'<script type="text/plain" id="{name}">'.encode()
+                page.write(b"%b%b</script>\n" % (tag, b64encode(content)))
+    _clear(folder, kept)
+    if case.writable:
+        with case.writing():
+            ids = " ".join(one.id for one in heard)
+            case.record("review", {"exhibits": ids, "system": system.spec.name})
     return path
 
 
-def _panel(case: Case, system: System, exhibit: Exhibit) -> Panel:
-    recording = load_exhibit(case, exhibit)
-    signal = recording.voice.signal
-    # Turns cover the whole channel: the examiner chooses among them.
-    turns = diarize(system, replace(recording.voice, spans=find_speech(recording.acoustics)))
-    audio = {
-        "rate": signal.rate_hz,
-        "duration": signal.duration_s,
-        "chunkSeconds": CHUNK_S,
-        "spans": recording.voice.spans.round(4).tolist(),
-        "chunks": _chunks(signal),
+def audio_folder(page: Path) -> Path:
+    """Where the audio lies if one file cannot hold it."""
+    return page.with_name(f"{page.stem}-audio")
+
+
+def _top(case: Case, listed: list[Exhibit], heard: list[Exhibit], folder: str) -> str:
+    # An import map of data URLs lets a file use modules with no server and no bundler.
+    modules = {
+        f"#{one.name[:-3]}": f"data:text/javascript;base64,{b64encode(one.read_bytes()).decode()}"
+        for one in resources.files("fspk_templates").joinpath("listening").iterdir()
+        if one.name.endswith(".js")
     }
-    image = rendering.data_uri(pictures.spectrogram_png(signal), "image/png")
-    return Panel(exhibit, pictures.outline(recording, 1200), image, turns, audio)
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("fspk_templates", ""),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["clock"] = clock
+    top = environment.get_template("review.html").render(
+        case=case,
+        exhibits=listed,
+        keys={one.id: block_key(case, one) for one in heard},
+        folder=folder,
+        modules=modules,
+        nonce=secrets.token_hex(16),
+        made=f"{datetime.now(UTC):%Y-%m-%d at %H:%M} UTC",
+        version=__version__,
+    )
+    return printable(top)
 
 
-def _chunks(signal: Signal) -> list[str]:
-    """The channel as FLAC, in pieces that a browser can decode one at a time, at full scale."""
-    starts = np.arange(0, signal.duration_s, CHUNK_S).tolist()
-    peak = max(float(np.abs(signal.read(start, start + CHUNK_S)).max()) for start in starts)
-    chunks = []
-    for start in starts:
-        buffer = io.BytesIO()
-        samples = signal.read(start, start + CHUNK_S) * (0.99 / peak)
-        soundfile.write(buffer, samples, signal.rate_hz, "PCM_16", format="FLAC")
-        chunks.append(base64.b64encode(buffer.getvalue()).decode())
-    return chunks
+def _blocks(case: Case, system: System, exhibits: list[Exhibit]) -> Iterator[tuple[str, bytes]]:
+    sheets = pmap(partial(read_sheet, case, system), exhibits, "Reading exhibits", local=True)
+    for sheet, signal in sheets:
+        yield sheet.sound.key, msgspec.json.encode(sheet)
+        yield from sound_blocks(sheet.sound.key, signal)
+
+
+def _write_apart(folder: Path, blocks: Iterable[tuple[str, bytes]]) -> set[Path]:
+    """As scripts, the only files that a page may read from its own disk."""
+    written = set()
+    for name, content in blocks:
+        written.add(path := folder / f"{name}.js")
+        with files.replacing(path, durable=False) as file:
+            file.write(b'document.currentScript.dataset.block = "%b";\n' % b64encode(content))
+    return written
+
+
+def _clear(folder: Path, kept: set[Path]) -> None:
+    """Remove what earlier pages left, which may be the audio of an exhibit since withdrawn."""
+    for path in set(folder.glob("[ER]*-*.js")) - kept:
+        path.unlink()
+    if folder.is_dir() and not any(folder.iterdir()):
+        folder.rmdir()

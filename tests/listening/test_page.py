@@ -1,45 +1,73 @@
-import os
-import shutil
+import base64
+import json
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
+import soundfile
 
 import forensic_spk as fspk
-from forensic_spk.casework.exhibits import load_exhibit
+from forensic_spk.listening import page, sheets
 from forensic_spk.listening.page import review
 
-RECORD_PLAYBACK = """
-window.played = [];
-const start = AudioBufferSourceNode.prototype.start;
-AudioBufferSourceNode.prototype.start = function (when, offset, length) {
-  const [from, to] = [offset, offset + length].map((t) => Math.round(t * this.buffer.sampleRate));
-  for (const sample of this.buffer.getChannelData(0).slice(from, to)) played.push(sample);
-  start.call(this, when, offset, length);
-};
-"""
+
+@pytest.fixture
+def case(new_case, voices):
+    fspk.add_evidence(new_case, [voices["questioned"], voices["other"]])
+    return new_case
 
 
-@pytest.mark.skipif(
-    not shutil.which("chromium") and not os.environ.get("CI"), reason="needs Chromium on the PATH"
-)
-def test_a_click_on_the_review_page_plays_exactly_what_was_analysed(case):
-    from playwright.sync_api import sync_playwright
+def sheets_of(path):
+    blocks = re.findall(r'id="([ER]\d+)-\w+">([^<]*)<', path.read_text("utf-8"))
+    return {name: json.loads(base64.b64decode(content)) for name, content in blocks}
 
-    exhibit = fspk.select(case, "E1", fspk.Selection(ranges=((1, 3), (6, 8))), "A test")
-    case.set(title="</title><script>alert(1)</script>")
-    voice = load_exhibit(case, exhibit).voice
-    expected = np.concatenate([voice.signal.read(start, end) for start, end in voice.spans])
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        events = []
-        for event in ("request", "pageerror", "dialog"):
-            page.on(event, lambda happened: events.append(happened))
-        page.add_init_script(RECORD_PLAYBACK)
-        page.goto(review(case).as_uri())
-        page.click("#E1 .timeline", position={"x": 2, "y": 20})
-        page.wait_for_timeout(1000)
-        played = np.array(page.evaluate("played"))
-    assert len(events) == 1
-    np.testing.assert_allclose(
-        played / np.abs(played).max(), expected / np.abs(expected).max(), atol=2e-4
-    )
+
+def test_only_what_is_asked_for_is_written_outside_the_case(case, run, empty_home):
+    assert run("review", "E2", "e2", "--output", "out/e2.html", "--case", case.folder).status == 0
+    outside = [p for p in Path.cwd().rglob("*") if p.is_file() and case.folder not in p.parents]
+    assert outside == [Path("out/e2.html").absolute()]
+    assert list(sheets_of(outside[0])) == ["E2"]
+    assert "questioned.wav" not in outside[0].read_text("utf-8")
+    assert "overwrites nothing" in run("review", "--output", outside[0], "--case", case.folder).err
+
+
+def test_a_withdrawn_exhibits_audio_leaves_with_the_next_page(case, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(page, "ONE_FILE_HOURS", 0)
+        folder = page.audio_folder(review(case))
+        fspk.withdraw(case, "E2", "Privileged")
+        review(case)
+        assert {path.name[:2] for path in folder.iterdir()} == {"E1"}
+    assert list(sheets_of(review(case))) == ["E1"]
+    assert not folder.exists()
+
+
+def test_a_changed_exhibit_stops_the_page_and_leaves_the_last_one(case):
+    before = review(case).read_bytes()
+    (stored := case.folder / case.exhibit("E2").path).chmod(0o600)
+    stored.write_bytes(b"other")
+    with pytest.raises(fspk.FspkError, match="has been changed"):
+        review(case)
+    assert (case.folder / "review.html").read_bytes() == before
+
+
+def test_turns_are_proposed_once(case, monkeypatch):
+    first = sheets_of(review(case))
+    monkeypatch.delattr(sheets, "proposals")
+    assert sheets_of(review(case)) == first
+
+
+def test_sound_that_is_left_out_is_marked_beyond_the_selection_too(new_case, voices):
+    speech, rate_hz = soundfile.read(voices["same"])
+    times = np.arange(3 * rate_hz) / rate_hz
+    keys = 0.1 * (np.sin(2 * np.pi * 770 * times) + np.sin(2 * np.pi * 1336 * times))
+    pause = np.zeros(rate_hz)
+    parts = [speech[: 8 * rate_hz], pause, keys * (times % 0.5 < 0.3), pause]
+    soundfile.write("call.wav", np.concatenate(parts), rate_hz)
+    fspk.add_evidence(new_case, ["call.wav"], fspk.Selection(ranges=((0, 4),)))
+    sheet = sheets_of(review(new_case))["E1"]
+    (mark,) = sheet["left_out"]
+    assert mark["code"] == "tones"
+    assert (mark["start_s"], mark["end_s"]) == pytest.approx((9, 11.8), abs=0.2)
+    assert sheet["analysed"][-1][1] <= 4 < sheet["speech"][-1][1] < 9

@@ -1,0 +1,142 @@
+"""All that the page shows of one exhibit, beside its sound."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from forensic_spk.api import Array, Arrays
+from forensic_spk.audio import spans
+from forensic_spk.audio.facts import LeftOut, Range, clock
+from forensic_spk.audio.left_out import inside
+from forensic_spk.audio.recording import LEAST_SPEECH_S, Recording, read_channels
+from forensic_spk.audio.signal import Signal
+from forensic_spk.casework.case import Case
+from forensic_spk.casework.records import Exhibit, Role
+from forensic_spk.diarization.screening import screened
+from forensic_spk.diarization.turns import proposal_key, proposals
+from forensic_spk.listening.edits import Origin, alone
+from forensic_spk.listening.sound import Sound
+from forensic_spk.sources.labels import Turn
+from forensic_spk.storage import files
+from forensic_spk.storage.cache import Cache
+from forensic_spk.systems.system import System
+from forensic_spk.text import printable
+
+MOST_PROPOSED = 4
+"""The page cannot diarize, so it carries the turns for each number of speakers up to this."""
+SPEECH_FOR_A_SPEAKER_S = 3.0
+
+
+@dataclass(frozen=True)
+class Finding:
+    message: str
+    places: tuple[Range, ...]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """As `Sheet` in the script's types.d.ts."""
+
+    origin: Origin
+    role: Role
+    title: str
+    facts: str
+    withdrawn: str
+    sound: Sound
+    ranges: list[Range]
+    one_voice: bool
+    speaker: str
+    """The one whose turns the ranges are, if there is one."""
+    speech: list[Range]
+    """On the whole channel: what other ranges would choose from."""
+    analysed: list[Range]
+    least_speech_s: float
+    left_out: list[LeftOut]
+    findings: list[Finding]
+    turns: list[Turn]
+    proposed_by: str
+    """The system. Empty where the turns are the examiner's."""
+    proposals: list[list[Turn]]
+
+
+def block_key(case: Case, exhibit: Exhibit) -> str:
+    """Starts the names of its blocks. An old page never finds another channel's sound by it."""
+    return f"{exhibit.id}-{Origin.of(case, exhibit).head[:12]}"
+
+
+def read_sheet(case: Case, system: System, exhibit: Exhibit) -> tuple[Sheet, Signal]:
+    stored, selection = exhibit.description, exhibit.selection
+    channel = replace(selection, track=stored.track, channel=stored.channel, ranges=())
+    (whole,) = read_channels(case.checked(exhibit.path), exhibit.name, channel, case.scratch)
+    signal = whole.voice.signal
+    left_out, proposed = _listen(case, system, exhibit, whole)
+    everything = np.array([[0, signal.duration_s]])
+    ranges = spans.merged(selection.ranges) if selection.ranges else everything
+    # Inside the selection the trail says what is left out. Outside it, nothing is on record.
+    marks = [
+        *stored.left_out,
+        *inside(whole.left_out, ranges),
+        *inside(left_out, spans.difference(everything, ranges)),
+    ]
+    # The page lists what is left out with its places, so a finding that says as much is spared.
+    findings = [one for one in stored.findings if all(one.code != mark.code for mark in marks)]
+    labels = dict.fromkeys(turn.label for turn in exhibit.turns if selection.ranges)
+    speaker = next((one for one in labels if alone(exhibit.turns, one) == selection.ranges), "")
+    sheet = Sheet(
+        origin=Origin.of(case, exhibit),
+        role=exhibit.role,
+        title=printable(f"{exhibit.id} {exhibit.name} · {exhibit.speaker or 'questioned'}"),
+        facts=printable(_facts(exhibit, signal)),
+        withdrawn=printable(exhibit.withdrawn),
+        sound=Sound.of(block_key(case, exhibit), signal),
+        ranges=_listed(spans.merged(selection.ranges)),
+        one_voice=selection.one_voice,
+        speaker=printable(speaker),
+        speech=_listed(whole.without(left_out).voice.spans),
+        analysed=_listed(whole.without(stored.left_out).voice.within(ranges).spans),
+        least_speech_s=LEAST_SPEECH_S,
+        left_out=list(dict.fromkeys(marks)),
+        findings=[Finding(printable(one.message), ()) for one in findings],
+        turns=[replace(one, label=printable(one.label)) for one in exhibit.turns or proposed[0]],
+        proposed_by="" if exhibit.turns else system.spec.name,
+        proposals=[] if exhibit.turns else proposed,
+    )
+    return sheet, signal
+
+
+def _listen(
+    case: Case, system: System, exhibit: Exhibit, whole: Recording
+) -> tuple[tuple[LeftOut, ...], list[list[Turn]]]:
+    """What would be left out of the whole channel, and turns, the likeliest first."""
+
+    def work() -> tuple[tuple[tuple[LeftOut, ...], list[list[Turn]]], Arrays]:
+        most = min(int(whole.voice.net_speech_s / SPEECH_FOR_A_SPEAKER_S), MOST_PROPOSED)
+        counts = [None, *range(1, most + 1)]
+        found = proposals(system, whole.voice, counts) if whole.has_speech else [[]]
+        by_count = {len({turn.label for turn in turns}): turns for turns in found[1:] + found[:1]}
+        others = [turns for turns in by_count.values() if turns is not found[0]]
+        return (screened(whole).left_out, [found[0], *others]), {}
+
+    audio = (exhibit.sha256, whole.track, whole.channel, exhibit.selection.raw)
+    key = files.digest("listening", audio, whole.voice.spans.tolist(), proposal_key(system))
+    kind = tuple[tuple[LeftOut, ...], list[list[Turn]]]
+    return Cache(case.folder / "cache").fetch(key, kind, work)[0]
+
+
+def _facts(exhibit: Exhibit, signal: Signal) -> str:
+    found, form = exhibit.description, exhibit.description.format
+    facts = [
+        exhibit.mark and f"Mark {exhibit.mark}",
+        exhibit.recorded and f"Recorded {exhibit.recorded}",
+        clock(form.duration_s),
+        f"{form.codec} at {form.rate_hz / 1000:g} kHz",
+        form.rate_hz != signal.rate_hz and f"analysed and played at {signal.rate_hz / 1000:g} kHz",
+        form.tracks > 1 and f"track {found.track} of {form.tracks}",
+        form.channels > 1 and f"channel {found.channel} of {form.channels}",
+        f"SHA-256 {exhibit.sha256[:12]}",
+    ]
+    return " · ".join(fact for fact in facts if fact)
+
+
+def _listed(stretches: Array) -> list[Range]:
+    return [(start, end) for start, end in stretches.round(6).tolist()]

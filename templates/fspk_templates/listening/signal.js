@@ -1,0 +1,77 @@
+/** Painting the waveform and the spectrogram. */
+
+import { find, onChange, part, pen } from "#dom";
+import { picture } from "#picture";
+import { attempt } from "#status";
+
+/** @import { Desk } from "#desk" */
+
+const DEPTH_DB = 55;
+const band = find("band", HTMLSelectElement);
+const waveform = find("waveform", HTMLCanvasElement);
+const spectrogram = find("spectrogram", HTMLCanvasElement);
+let latest = 0;
+
+/**
+ * @param {Picture} picture
+ * @param {number} gain
+ */
+function paintWaveform({ lows, highs }, gain) {
+  const { context, height } = pen(waveform);
+  const scale = (gain * (height - 4)) / 2;
+  context.fillStyle = "#17293d";
+  highs.forEach((high, x) => {
+    context.fillRect(x, height / 2 - high * scale - 0.5, 1, (high - lows[x]) * scale + 1);
+  });
+}
+
+/**
+ * Black is the strongest point in view, so that a quiet passage shows once it fills the view.
+ * @param {Picture} picture
+ */
+function paintSpectrogram({ spectra }) {
+  const bins = spectra[0].length;
+  const strongest = Math.max(1e-11, ...spectra.map((power) => Math.max(...power)));
+  const image = new ImageData(spectra.length, bins);
+  spectra.forEach((power, x) => {
+    for (let k = 0; k < bins; k++) {
+      const level = 1 + (10 * Math.log10(power[k] / strongest)) / DEPTH_DB;
+      image.data[4 * ((bins - 1 - k) * spectra.length + x) + 3] = 255 * level;
+    }
+  });
+  const source = new OffscreenCanvas(spectra.length, bins);
+  source.getContext("2d")?.putImageData(image, 0, 0);
+  const { context, width, height } = pen(spectrogram);
+  // The first and last rows are centred on the ends of the frequency axis.
+  context.drawImage(source, 0, 0.5, spectra.length, bins - 1, 0, 0, width, height);
+}
+
+const paint = onChange(
+  /** @type {(sound: Sound, view: Span, width: number, window_s: number, gain: number) => void} */
+  (sound, view, width, window_s, gain) => {
+    const own = ++latest;
+    part("timeline").ariaBusy = "true";
+    requestAnimationFrame(() =>
+      attempt(async () => {
+        if (own !== latest) return;
+        // An old picture must never stand under a new axis.
+        pen(waveform);
+        pen(spectrogram);
+        const made = await picture(sound, view, width, window_s);
+        if (own !== latest) return;
+        paintWaveform(made, gain);
+        paintSpectrogram(made);
+        part("timeline").ariaBusy = "false";
+      }),
+    );
+  },
+);
+
+/**
+ * @param {Desk} desk
+ * @param {number} width
+ * @param {number} gain
+ */
+export function drawSignal({ sheet, view }, width, gain) {
+  paint(sheet.sound, view, width, Number(band.value), gain);
+}

@@ -59,6 +59,15 @@ class Sheet:
     proposals: list[list[Turn]]
 
 
+@dataclass(frozen=True)
+class _Heard:
+    """Of a whole channel."""
+
+    left_out: tuple[LeftOut, ...]
+    proposals: list[list[Turn]]
+    """The likeliest first."""
+
+
 def block_key(case: Case, exhibit: Exhibit) -> str:
     """Starts the names of its blocks. An old page never finds another channel's sound by it."""
     return f"{exhibit.id}-{Origin.of(case, exhibit).head[:12]}"
@@ -69,19 +78,20 @@ def read_sheet(case: Case, system: System, exhibit: Exhibit) -> tuple[Sheet, Sig
     channel = replace(selection, track=stored.track, channel=stored.channel, ranges=())
     (whole,) = read_channels(case.checked(exhibit.path), exhibit.name, channel, case.scratch)
     signal = whole.voice.signal
-    left_out, proposed = _listen(case, system, exhibit, whole)
+    heard = _listen(case, system, exhibit, whole)
     everything = np.array([[0, signal.duration_s]])
     ranges = spans.merged(selection.ranges) if selection.ranges else everything
     # Inside the selection the trail says what is left out. Outside it, nothing is on record.
     marks = [
         *stored.left_out,
         *inside(whole.left_out, ranges),
-        *inside(left_out, spans.difference(everything, ranges)),
+        *inside(heard.left_out, spans.difference(everything, ranges)),
     ]
     # The page lists what is left out with its places, so a finding that says as much is spared.
     findings = [one for one in stored.findings if all(one.code != mark.code for mark in marks)]
     labels = dict.fromkeys(turn.label for turn in exhibit.turns if selection.ranges)
     speaker = next((one for one in labels if alone(exhibit.turns, one) == selection.ranges), "")
+    turns = exhibit.turns or heard.proposals[0]
     sheet = Sheet(
         origin=Origin.of(case, exhibit),
         role=exhibit.role,
@@ -92,35 +102,31 @@ def read_sheet(case: Case, system: System, exhibit: Exhibit) -> tuple[Sheet, Sig
         ranges=_listed(spans.merged(selection.ranges)),
         one_voice=selection.one_voice,
         speaker=printable(speaker),
-        speech=_listed(whole.without(left_out).voice.spans),
+        speech=_listed(whole.without(heard.left_out).voice.spans),
         analysed=_listed(whole.without(stored.left_out).voice.within(ranges).spans),
         least_speech_s=LEAST_SPEECH_S,
         left_out=list(dict.fromkeys(marks)),
-        findings=[Finding(printable(one.message), ()) for one in findings],
-        turns=[replace(one, label=printable(one.label)) for one in exhibit.turns or proposed[0]],
+        findings=[Finding(printable(one.message), one.places) for one in findings],
+        turns=[replace(one, label=printable(one.label)) for one in turns],
         proposed_by="" if exhibit.turns else system.spec.name,
-        proposals=[] if exhibit.turns else proposed,
+        proposals=[] if exhibit.turns else heard.proposals,
     )
     return sheet, signal
 
 
-def _listen(
-    case: Case, system: System, exhibit: Exhibit, whole: Recording
-) -> tuple[tuple[LeftOut, ...], list[list[Turn]]]:
-    """What would be left out of the whole channel, and turns, the likeliest first."""
-
-    def work() -> tuple[tuple[tuple[LeftOut, ...], list[list[Turn]]], Arrays]:
+def _listen(case: Case, system: System, exhibit: Exhibit, whole: Recording) -> _Heard:
+    def work() -> tuple[_Heard, Arrays]:
         most = min(int(whole.voice.net_speech_s / SPEECH_FOR_A_SPEAKER_S), MOST_PROPOSED)
         counts = [None, *range(1, most + 1)]
         found = proposals(system, whole.voice, counts) if whole.has_speech else [[]]
-        by_count = {len({turn.label for turn in turns}): turns for turns in found[1:] + found[:1]}
-        others = [turns for turns in by_count.values() if turns is not found[0]]
-        return (screened(whole).left_out, [found[0], *others]), {}
+        by_count: dict[int, list[Turn]] = {}
+        for turns in found:
+            by_count.setdefault(len({turn.label for turn in turns}), turns)
+        return _Heard(screened(whole).left_out, list(by_count.values())), {}
 
     audio = (exhibit.sha256, whole.track, whole.channel, exhibit.selection.raw)
     key = files.digest("listening", audio, whole.voice.spans.tolist(), proposal_key(system))
-    kind = tuple[tuple[LeftOut, ...], list[list[Turn]]]
-    return Cache(case.folder / "cache").fetch(key, kind, work)[0]
+    return Cache(case.folder / "cache").fetch(key, _Heard, work)[0]
 
 
 def _facts(exhibit: Exhibit, signal: Signal) -> str:

@@ -12,6 +12,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from forensic_spk.sources.times import parse_time
+
 # Notes every sample that is handed to the sound card, and every error.
 SPY = """
 window.played = [];
@@ -145,8 +147,6 @@ class Page:
 
     def drag(self, selector, *points):
         """Press at the first point and let go at the last: a time, and a share of the height."""
-        from forensic_spk.sources.labels import parse_time
-
         box, actions = self.find(selector).rect, self.actions()
         start_s, end_s = map(parse_time, self.text("#view").split("–"))
         mouse = actions.w3c_actions.pointer_action

@@ -12,7 +12,8 @@ from forensic_spk.casework.exhibits import load_exhibit
 from forensic_spk.listening import page as writing
 from forensic_spk.listening.edits import apply_edits
 from forensic_spk.listening.page import review
-from forensic_spk.sources.labels import Turn, parse_time
+from forensic_spk.sources.labels import Turn
+from forensic_spk.sources.times import parse_time
 from forensic_spk.testing import Speaker
 
 MARKUP = "</script><img src=x onerror=alert(1)>"

@@ -41,12 +41,13 @@ def issue_report(
     paper: str = "a4",
     templates: Path | None = None,
     key: Key | None = None,
-    leave_out: Sequence[str] = (),
+    leave_out: Sequence[str] | None = None,
     phonetics: bool = False,
 ) -> Report:
     """Issue the next report. It is a draft while anything is missing; `final` then refuses.
 
-    `leave_out` names withdrawn exhibits whose figures are not to be shown.
+    `leave_out` names withdrawn exhibits whose figures are not to be shown. By default they are
+    those that the last report left out.
     """
     output, folder = Path(output) if output else None, laboratory_folder(templates)
     suffix = _prepare(output, paper)

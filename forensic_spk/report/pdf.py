@@ -3,6 +3,7 @@
 import contextlib
 import io
 import logging
+import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -65,8 +66,10 @@ def to_pdf(html: str, attachments: Mapping[str, bytes], *, final: bool = False) 
 def signed(pdf: bytes, key: Key) -> bytes:
     """The PDF with a PAdES signature. No time-stamp or revocation service is asked."""
     try:
-        from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
-        from pyhanko.sign import fields, signers
+        # It imports names that the cryptography package has deprecated, and that are not used here.
+        with warnings.catch_warnings(action="ignore"):
+            from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
+            from pyhanko.sign import fields, signers
     except ImportError as error:
         raise FspkError("Signing needs the sign extra, which installs pyHanko.") from error
     try:

@@ -18,7 +18,11 @@ def report(
     final: Annotated[bool, Option("--final", help="Refuse while anything is missing.")] = False,
     leave_out: Annotated[
         list[str] | None,
-        Option(metavar="EXHIBIT", help="Show no figures of this withdrawn exhibit. Repeatable."),
+        Option(
+            metavar="EXHIBIT",
+            help="Show no figures of this withdrawn exhibit. Repeatable. Default: as in the last "
+            "report; '' for none.",
+        ),
     ] = None,
     phonetics: Annotated[
         bool, Option("--phonetics", help="Add pitch and formants (the phonetics extra).")
@@ -58,7 +62,7 @@ def report(
             paper=paper,
             templates=templates,
             key=key,
-            leave_out=leave_out or (),
+            leave_out=leave_out or None,
             phonetics=phonetics,
         )
     if json:

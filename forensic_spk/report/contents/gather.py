@@ -37,9 +37,11 @@ class Standing:
         return *self.unset, *(f"fspk compare ({one.message})" for one in self.obstacles)
 
 
-def standing(case: Case, leave_out: Sequence[str] = ()) -> Standing:
+def standing(case: Case, leave_out: Sequence[str] | None) -> Standing:
+    if leave_out is None:
+        leave_out = case.reports[-1][1].left_out if case.reports else ()
     named = {one.name: one for one in case.exhibits.values() if one.withdrawn}
-    chosen = [named.get(name) or case.exhibit(name) for name in leave_out]
+    chosen = [named.get(name) or case.exhibit(name) for name in leave_out if name]
     if in_use := [one.id for one in chosen if not one.withdrawn]:
         raise CaseError(f"Only a withdrawn exhibit can be left out, and {in_use[0]} is in use.")
     left_out = tuple(dict.fromkeys(one.id for one in chosen))

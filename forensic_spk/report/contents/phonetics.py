@@ -1,6 +1,7 @@
 """Pitch and long-term formants of the speech that was compared. They describe, and give no LR."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -29,7 +30,11 @@ def phonetics_figure(case: Case, exhibits: Sequence[ExhibitView], language: Lang
     if not all(one.description.speech for one in shown):
         raise CaseError("--phonetics needs the speech stored with a new run. Run: fspk compare")
     shown.sort(key=lambda one: one.exhibit.speaker)
-    tracks = pmap(partial(_tracks, case), shown, "Measuring pitch and formants", local=True)
+    # Formants found with other settings could not be set side by side.
+    high_hz = min(one.description.quality.high_hz for one in shown)
+    tracks = pmap(
+        partial(_tracks, case, high_hz), shown, "Measuring pitch and formants", local=True
+    )
     rows = [
         (one.exhibit.id, bool(one.exhibit.speaker), own)
         for one, own in zip(shown, tracks, strict=True)
@@ -37,6 +42,7 @@ def phonetics_figure(case: Case, exhibits: Sequence[ExhibitView], language: Lang
     return data_uri(pictures.voice_distributions(rows, language))
 
 
-def _tracks(case: Case, view: ExhibitView) -> Arrays:
+def _tracks(case: Case, high_hz: int, view: ExhibitView) -> Arrays:
     signal = analysed_signal(case, view.exhibit, view.selection, view.description)
-    return voice_tracks(Voice(signal, np.array(view.description.speech)), view.description.quality)
+    quality = replace(view.description.quality, high_hz=high_hz)
+    return voice_tracks(Voice(signal, np.array(view.description.speech)), quality)

@@ -51,7 +51,7 @@ def write_catalogue(output: Path, templates: Path | None = None) -> int:
     """Write it with the laboratory's translations so far, and count the entries left to do."""
     files.require_new(output)
     catalogue = extract()
-    if own := read_catalogue(laboratory_folder(templates)):
+    if (own := read_catalogue(laboratory_folder(templates))) is not None:
         own.update(catalogue, no_fuzzy_matching=True)
         catalogue = own
     content = io.BytesIO()

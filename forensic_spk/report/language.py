@@ -94,7 +94,7 @@ ENGLISH = Language()
 
 def load_language(folder: Path | None) -> Language:
     """That of the laboratory's catalogue, or English if it has none."""
-    if not (catalogue := read_catalogue(folder)):
+    if (catalogue := read_catalogue(folder)) is None:
         return ENGLISH
     from babel.messages.mofile import write_mo
     from babel.numbers import get_decimal_symbol, get_group_symbol

@@ -16,18 +16,11 @@ from forensic_spk.audio.simulate import Degradation
 from forensic_spk.casework.summary import plan_in_words, selection_in_words
 from forensic_spk.errors import FspkError
 from forensic_spk.remarks import fill
-from forensic_spk.report import pdf
 from forensic_spk.report.language import ENGLISH, Language
 from forensic_spk.report.wording import laboratory_folder, load_wording
 from forensic_spk.systems import networks
 from forensic_spk.text import printable
 from forensic_spk.version import __version__
-
-check_output = pdf.check_output
-
-
-def to_pdf(html: str, attachments: Mapping[str, bytes]) -> bytes:
-    return pdf.to_pdf(html, attachments).content
 
 
 def data_uri(content: bytes, kind: str = "image/svg+xml") -> str:

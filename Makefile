@@ -36,6 +36,8 @@ bench: .venv/dev.stamp
 accuracy: .venv/dev.stamp
 	$(BIN)/python benchmarks/new_speakers.py $(SHARED)
 	$(BIN)/python benchmarks/unlike.py $(SHARED)
+	$(BIN)/python benchmarks/casework.py $(SHARED)
+	$(BIN)/python benchmarks/searching.py $(SHARED)
 	$(BIN)/python benchmarks/diarization.py $(SHARED)
 
 papers: .venv/product.stamp

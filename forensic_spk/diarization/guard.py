@@ -1,15 +1,60 @@
-"""Whether a recording holds more than one voice."""
+"""Whether a recording holds more than one voice.
 
+It runs on every recording of a case, so one part of `classic` clears most of them. Only a doubtful
+one is heard again, for half a minute, by all of `classic` and by CAM++ if that is installed.
+"""
+
+import numpy as np
+
+from forensic_spk.api import Array
 from forensic_spk.audio.recording import Voice
-from forensic_spk.diarization import voices
+from forensic_spk.diarization import windows
+from forensic_spk.diarization.grouping import LEAST_WINDOWS, Split, Windows, best_split
 from forensic_spk.storage import files
+from forensic_spk.systems import networks
 from forensic_spk.systems.store import open_system
+
+REVISION = 2
+DOUBTFUL = {"classic": 0.45, "campplus": 0.32}
+SEVERAL = {"classic": 0.6, "campplus": 0.43}
+"""Contrasts, by the best model at hand. No other model has a threshold, and so none is asked."""
+SAMPLE_WINDOWS = {"classic": 32, "campplus": 20}
 
 
 def holds_several_voices(voice: Voice) -> bool:
-    return voices.holds_several_voices(open_system("classic"), voice)
+    edges_s = windows.even_edges(0, voice.net_speech_s)
+    if len(edges_s) <= 2 * LEAST_WINDOWS:
+        return False
+    (coarse,) = windows.classic_vectors(voice, edges_s, [0])
+    if (first := _split(coarse)).contrast < min(DOUBTFUL.values()):
+        return False
+    neural = open_system("neural") if networks.is_installed(networks.DEFAULT) else None
+    campplus = neural if neural and windows.is_campplus(neural) else None
+    model = "campplus" if campplus else "classic"
+    if first.contrast < DOUBTFUL[model]:
+        return False
+    start, end = _most_mixed(first, SAMPLE_WINDOWS[model])
+    own_s = edges_s[start : end + 1]
+    vectors = windows.joined(
+        [coarse[start:end], *windows.classic_vectors(voice, own_s, [1, 2])],
+        windows.system_vectors(campplus, voice, own_s) if campplus else None,
+    )
+    return _split(vectors).contrast >= SEVERAL[model]
 
 
 def guard_key() -> str:
     """A hash of all that the answer depends on, beside the voice."""
-    return files.digest(voices.REVISION)
+    return files.digest(REVISION, windows.classic().sha256, networks.sha256(networks.DEFAULT))
+
+
+def _split(vectors: Array) -> Split:
+    return best_split(Windows(vectors), np.arange(len(vectors)))
+
+
+def _most_mixed(split: Split, length: int) -> tuple[int, int]:
+    """The run of that many windows in which the two parts take turns most evenly."""
+    side = np.isin(np.arange(sum(map(len, split.parts))), split.parts[0])
+    runs = np.lib.stride_tricks.sliding_window_view(side, min(length, len(side)))
+    changes = np.minimum(np.diff(runs).sum(axis=1), 4)
+    start = int((runs.var(axis=1) * changes).argmax())
+    return start, start + runs.shape[1]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from forensic_spk.audio import quality, spans
+from forensic_spk.audio import spans
 from forensic_spk.audio.facts import LeftOut
 from forensic_spk.audio.recording import Recording
 from forensic_spk.diarization.segmentation import segment, stretches
@@ -11,21 +11,17 @@ from forensic_spk.systems import networks
 EDGE_S = 0.15
 """Kept beside speech: a population is not screened, and keeps its soft onsets and ends too."""
 LEAST_S = 0.2
-NOISY_DB = 20.0
-OVERLAP, OVERLAP_IN_NOISE = 0.5, 0.95
-"""Distant talkers sound a little like a second voice throughout. They count as noise."""
 
 
 def screened(recording: Recording) -> Recording:
     """Unchanged where the network is not installed. What remains may be no speech at all."""
     if not recording.has_speech or not networks.is_installed(networks.SEGMENTATION):
         return recording
-    nobody, _, two = segment(recording.voice).counts.T
-    is_noisy = quality.snr_db(recording.acoustics.power) < NOISY_DB
-    silent = stretches(nobody > 0.5) + np.array([EDGE_S, -EDGE_S])
+    segmentation = segment(recording.voice)
+    silent = stretches(segmentation.counts[:, 0] > 0.5) + np.array([EDGE_S, -EDGE_S])
     heard = {
         "not-speech": silent[silent[:, 1] > silent[:, 0]],
-        "overlap": stretches(two > (OVERLAP_IN_NOISE if is_noisy else OVERLAP)),
+        "overlap": stretches(segmentation.overlap(0.5)),
     }
     left_out = [
         LeftOut(code, start_s, end_s)

@@ -46,6 +46,17 @@ class Segmentation:
     counts: Array
     """(frames, 3): the probability that none, one and two speak. Zeros where no chunk lies."""
 
+    def overlap(self, probability: float) -> Array:
+        """The frames in which two speak at once.
+
+        Distant talkers sound a little like a second voice throughout. They count as noise, and
+        raise the `probability` that is asked.
+        """
+        two = self.counts[:, 2]
+        spoken = two[self.counts[:, 1] + two > 0.5]
+        background = np.quantile(spoken, 0.1) if len(spoken) else 0
+        return two > min(probability + 5 * background, 0.95)
+
 
 def segment(voice: Voice, passes: int = 1, label: str = "") -> Segmentation:
     """Run the network wherever `voice` has speech, with about `passes` chunks on each frame."""
@@ -74,7 +85,45 @@ def segment(voice: Voice, passes: int = 1, label: str = "") -> Segmentation:
     return Segmentation(chunks, counts / (counts.sum(axis=1, keepdims=True) + 1e-9))
 
 
-def stretches(mask: Array, first: int = 0) -> Array:
-    """The spans, in seconds, of the frames that are set. `mask` starts at frame `first`."""
-    times_s: Array = (spans.runs(mask) + first) * FRAME_S + FIRST_EDGE_S
+def stretches(mask: Array) -> Array:
+    """The spans, in seconds, of the frames that are set."""
+    times_s: Array = spans.runs(mask) * FRAME_S + FIRST_EDGE_S
     return times_s
+
+
+@dataclass(frozen=True)
+class Shares:
+    """How much of each window each chunk gives to each of its voices. A row for each such pair."""
+
+    windows: Array
+    chunks: Array
+    voices: Array
+    """(rows, 3)"""
+
+    @classmethod
+    def of(cls, segmentation: Segmentation, window_of: Array) -> "Shares":
+        """`window_of` has each frame's window, or -1."""
+        sizes, rows = np.bincount(window_of + 1)[1:], []
+        for number, chunk in enumerate(segmentation.chunks):
+            own = window_of[chunk.frames]
+            for window in np.unique(own[own >= 0]):
+                shares = chunk.classes[own == window, 1:4].sum(axis=0) / sizes[window]
+                rows.append((window, number, *shares))
+        table = np.array(rows).reshape(-1, 5)
+        return cls(table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2:])
+
+    def apart(self, first: Array, second: Array) -> float:
+        """From -1, one voice, to 1, two voices, in the chunks that hold some of both groups."""
+        ours, theirs = self._totals(first), self._totals(second)
+        together = ours.sum(axis=1) @ theirs.sum(axis=1)
+        return float((together - 2 * (ours * theirs).sum()) / (together + 2))
+
+    def with_window(self, window: int) -> Array:
+        """A mask of the windows that are heard as the voice of this one."""
+        own = self._totals(np.array([window]))[self.chunks]
+        same = 2 * (own * self.voices).sum(axis=1) - own.sum(axis=1) * self.voices.sum(axis=1)
+        return np.bincount(self.windows, same) > 0.01
+
+    def _totals(self, group: Array) -> Array:
+        inside = np.isin(self.windows, group)
+        return np.column_stack([np.bincount(self.chunks, own * inside) for own in self.voices.T])

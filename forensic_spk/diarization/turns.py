@@ -1,41 +1,37 @@
 """Who speaks when.
 
-Windows are grouped by voice. The changes of speaker are then placed by the spectrum alone, which
-resolves a tenth of a second.
+Windows of speech are grouped by voice, and the changes of speaker are then placed finely. Where
+the segmentation network is installed, it says where windows end, what is speech, and who overlaps.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
-import numpy as np
-
-from forensic_spk import dsp
 from forensic_spk.api import Array
-from forensic_spk.audio import spans
-from forensic_spk.audio.recording import Voice
-from forensic_spk.diarization.guard import guard_key
-from forensic_spk.diarization.voices import (
-    MOST_SPEAKERS,
-    Windows,
-    affinities_of,
-    embed,
-    group_by_voice,
-    viterbi,
-)
+from forensic_spk.audio.recording import LEAST_SPEECH_S, Voice
+from forensic_spk.diarization import windows
+from forensic_spk.diarization.changes import cepstra_of, place_changes, steps_of
+from forensic_spk.diarization.grouping import MOST_SPEAKERS, Windows, group_by_voice
+from forensic_spk.diarization.segmentation import Shares, segment
+from forensic_spk.diarization.timeline import Detected, Heard
 from forensic_spk.errors import FspkError
 from forensic_spk.sources.labels import Turn
 from forensic_spk.storage import files
+from forensic_spk.systems import networks
 from forensic_spk.systems.system import System
 
-STEPS = 15
-"""Steps per window, at which changes of speaker are placed."""
-SWITCH_COST = 12.0
-BRIDGED_S = 1.5
-MARGIN_S = 0.2
+REVISION = 2
+PASSES = 3
+TWO_VOICES = {"classic": 0.42, "campplus": 0.36}
+"""The contrast from which two groups are two speakers. No other model has a threshold."""
 
 
 def diarize(system: System, voice: Voice, speakers: int | None = None) -> list[Turn]:
-    """Turns labelled S1, S2... in order of first speech. `speakers` is estimated if not given."""
+    """Turns labelled S1, S2... in order of first speech. `speakers` is estimated if not given.
+
+    They come in order of start. With the segmentation network they may overlap, or be none.
+    """
     return proposals(system, voice, [speakers])[0]
 
 
@@ -43,89 +39,57 @@ def proposals(system: System, voice: Voice, counts: Sequence[int | None]) -> lis
     """The turns for each number of speakers, from one pass over the audio."""
     if any(count is not None and not 1 <= count <= MOST_SPEAKERS for count in counts):
         raise FspkError(f"The number of speakers must lie between 1 and {MOST_SPEAKERS}.")
-    windows = embed(system, voice)
-    return [_propose(voice, windows, count) for count in counts]
+    timeline: Detected | Heard = Detected(voice)
+    if networks.is_installed(networks.SEGMENTATION):
+        timeline = Heard(voice, segment(voice, PASSES, "Listening for voices"))
+    if (alone := timeline.alone).net_speech_s < LEAST_SPEECH_S:
+        return [[] for _ in counts]
+    edges_s = timeline.edges_s()
+    vectors, group = _grouping(system, alone, edges_s, timeline.shares(edges_s))
+    cepstra = cache(lambda: cepstra_of(alone))
+
+    def propose(speakers: int | None) -> list[Turn]:
+        labels = group(speakers)
+        if labels.any():
+            steps = place_changes(cepstra(), vectors, labels, edges_s)
+        else:
+            steps = labels[steps_of(edges_s)]
+        return _turns(timeline.stretches(steps, speakers))
+
+    return [propose(count) for count in counts]
 
 
 def proposal_key(system: System) -> str:
     """A hash of all that turns depend on, beside the voice."""
-    return files.digest(system.sha256, guard_key())
+    models = (system.sha256, windows.classic().sha256, networks.sha256(networks.SEGMENTATION))
+    return files.digest(REVISION, *models)
 
 
-def _propose(voice: Voice, windows: Windows, speakers: int | None) -> list[Turn]:
-    groups = group_by_voice(windows, speakers)
-    labels = np.zeros(len(windows.vectors), int)
-    for number, group in enumerate(groups):
-        labels[group] = number
-    steps = np.repeat(labels, STEPS)
-    if len(groups) > 1:
-        steps = _place_changes(voice, affinities_of(windows.vectors, labels), steps)
-    return _turns(voice, steps)
+def _grouping(
+    system: System, voice: Voice, edges_s: Array, shares: Shares | None
+) -> tuple[Array, Callable[[int | None], Array]]:
+    """The windows' vectors, and what labels them for a number of speakers."""
+    classics = windows.classic_vectors(voice, edges_s, [0, 1, 2])
+    classic = Windows(windows.joined(classics), shares)
+    if system.sha256 == windows.classic().sha256:
+        return classic.vectors, lambda count: group_by_voice(classic, TWO_VOICES["classic"], count)
+    own = windows.system_vectors(system, voice, edges_s)
+    if windows.is_campplus(system):
+        joint = Windows(windows.joined(classics, own), shares)
+        return joint.vectors, lambda count: group_by_voice(joint, TWO_VOICES["campplus"], count)
+
+    def counted_by_classic(count: int | None) -> Array:
+        count = count or group_by_voice(classic, TWO_VOICES["classic"]).max() + 1
+        return group_by_voice(Windows(own, shares), math.inf, count)
+
+    return own, counted_by_classic
 
 
-def _place_changes(voice: Voice, affinities: Array, steps: Array) -> Array:
-    """Relabel each step by a Gaussian of each speaker's cepstra, guided by the windows."""
-    cepstra = _cepstra(voice)
-    step_of = np.arange(len(cepstra)) * len(steps) // len(cepstra)
-    guide = np.repeat(np.clip(affinities, -4, 4), STEPS, axis=0) / STEPS
-    overall = np.cov(cepstra.T) + 1e-3 * np.eye(cepstra.shape[1])
-    for _ in range(3):
-        scores = np.full(guide.shape, -1e3)
-        for speaker in np.unique(steps):
-            own = cepstra[steps[step_of] == speaker]
-            mean = own.mean(axis=0)
-            root = np.linalg.cholesky(
-                ((own - mean).T @ (own - mean) + 100 * overall) / (len(own) + 100)
-            )
-            white = (cepstra - mean) @ np.linalg.inv(root).T.astype(np.float32)
-            density = -0.5 * np.einsum("ij,ij->i", white, white) - np.log(np.diag(root)).sum()
-            scores[:, speaker] = np.bincount(step_of, density, len(steps))
-        # Neighbouring frames repeat each other, so each counts for a fraction.
-        steps = viterbi(0.25 * scores + 2 * guide, SWITCH_COST)
-    return steps
-
-
-def _cepstra(voice: Voice) -> Array:
-    """Mel cepstra 1 to 20 of all the speech, at the signal's full bandwidth and not normalised."""
-    settings = dsp.FrameSettings(rate_hz=voice.signal.rate_hz)
-    size = dsp.fft_size(settings.length)
-    bins = dsp.mel(np.fft.rfftfreq(size, 1 / settings.rate_hz))
-    filters, dct = (
-        dsp.triangular_filters(bins, bins[2], bins[-4], 32),
-        dsp.dct_matrix(32, 21)[:, 1:],
-    )
-    blocks = []
-    for start_s in np.arange(0, voice.net_speech_s - 0.01, 60):
-        piece = voice.portion(start_s, start_s + 60)
-        speech = piece.speech(settings.rate_hz)
-        block = settings.transform(
-            speech.samples,
-            speech.spans,
-            lambda f: dsp.safe_log(dsp.power_spectrum(f, size) @ filters) @ dct,
-        )
-        blocks.append(
-            block[np.linspace(0, len(block) - 1, math.ceil(100 * piece.net_speech_s)).astype(int)]
-        )
-    return np.concatenate(blocks)
-
-
-def _turns(voice: Voice, steps: Array) -> list[Turn]:
-    """Runs of steps on the recording's timeline. Short pauses stay inside a turn."""
-    changes = np.flatnonzero(np.diff(steps)) + 1
-    edges_s = np.r_[0, changes, len(steps)] * voice.net_speech_s / len(steps)
-    # A speaker nearly always changes in a pause, so a change moves to one that is close.
-    pauses_s = np.cumsum(voice.spans[:, 1] - voice.spans[:, 0])
-    for index, edge_s in enumerate(edges_s[1:-1], 1):
-        nearest_s = pauses_s[np.abs(pauses_s - edge_s).argmin()]
-        edges_s[index] = nearest_s if abs(nearest_s - edge_s) < 0.25 else edge_s
-    names: dict[int, str] = {}
-    stretches, labels = [], []
-    for label, start_s, end_s in zip(steps[np.r_[0, changes]], edges_s, edges_s[1:], strict=False):
-        for stretch in spans.merged(spans.portion(voice.spans, start_s, end_s), BRIDGED_S):
-            stretches.append(stretch)
-            labels.append(names.setdefault(label, f"S{len(names) + 1}"))
-    times = np.array(stretches)
-    middles = (times[:-1, 1] + times[1:, 0]) / 2
-    starts = np.maximum(times[:, 0] - MARGIN_S, np.r_[0, middles]).round(3)
-    ends = np.minimum(times[:, 1] + MARGIN_S, np.r_[middles, voice.signal.duration_s]).round(3)
-    return [Turn(*turn) for turn in zip(starts.tolist(), ends.tolist(), labels, strict=True)]
+def _turns(stretches: Sequence[Array]) -> list[Turn]:
+    speakers = sorted((own for own in stretches if len(own)), key=lambda own: own[0, 0])
+    turns = [
+        Turn(start_s, end_s, f"S{number}")
+        for number, own in enumerate(speakers, 1)
+        for start_s, end_s in own.round(3).tolist()
+    ]
+    return sorted(turns, key=lambda turn: turn.start_s)

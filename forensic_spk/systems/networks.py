@@ -68,10 +68,14 @@ def is_installed(name: str) -> bool:
     return path(name).is_file()
 
 
+def sha256(name: str) -> str:
+    """Of the installed file, or empty."""
+    return _content(name)[1] if is_installed(name) else ""
+
+
 def read(name: str) -> tuple[Array, str]:
     """The file's bytes and hash."""
-    content, sha256 = _content(name)
-    return np.frombuffer(content, np.uint8), sha256
+    return np.frombuffer(_content(name)[0], np.uint8), sha256(name)
 
 
 def session(name: str) -> Any:
@@ -79,8 +83,8 @@ def session(name: str) -> Any:
 
 
 def describe(name: str) -> Installed:
-    content, sha256 = _content(name)
-    return Installed(name, sha256, len(content), name in PINNED and PINNED[name].sha256 == sha256)
+    content, own = _content(name)
+    return Installed(name, own, len(content), name in PINNED and PINNED[name].sha256 == own)
 
 
 def installed() -> list[Installed]:

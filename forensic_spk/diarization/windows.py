@@ -1,0 +1,96 @@
+"""A speaker vector for each short window of speech, and the thresholds that belong to them."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+
+from forensic_spk.api import Array
+from forensic_spk.audio.recording import Voice
+from forensic_spk.errors import FspkError
+from forensic_spk.inference import open_network
+from forensic_spk.parallel import pmap
+from forensic_spk.systems.store import open_system
+from forensic_spk.systems.system import Part, System, extract
+
+WINDOW_S = 1.5
+AT_ONCE = {"frames": 80, "embeddings": 4}
+CAMPPLUS = "speech_campplus_sv_zh_en_16k-common_advanced"
+CAMPPLUS_SHARE = 0.7
+"""Of a joint vector's squared length. `classic` has the rest."""
+
+
+@cache
+def classic() -> System:
+    return open_system("classic")
+
+
+def is_campplus(system: System) -> bool:
+    """Whether it is the one network for which thresholds were set, in whichever export."""
+    if system.spec.parts[0].name != "onnx+cosine":
+        return False
+    network = open_network(system.parameters["0/extractor/model"].tobytes())
+    return CAMPPLUS in network.get_modelmeta().custom_metadata_map.get("url", "")
+
+
+def even_edges(start_s: float, end_s: float) -> Array:
+    return np.linspace(start_s, end_s, max(round((end_s - start_s) / WINDOW_S), 1) + 1)
+
+
+def windows_at(edges_s: Array, count: int) -> Array:
+    """The window in which each of `count` equal steps of the speech has its middle."""
+    found: Array = np.searchsorted(edges_s[1:-1], (np.arange(count) + 0.5) * edges_s[-1] / count)
+    return found
+
+
+def classic_vectors(voice: Voice, edges_s: Array, numbers: Sequence[int]) -> list[Array]:
+    """For those parts of `classic`, with each axis weighted by how well it tells voices apart."""
+    found = []
+    for part in (classic().parts[number] for number in numbers):
+        within, between = (part.modeler.parameters[name] for name in ("within", "between"))
+        weights = between / (2 * between + within) / np.sqrt(within)
+        found.append(_unit(_represent(part, "frames", voice, edges_s) * weights.astype(np.float32)))
+    return found
+
+
+def system_vectors(system: System, voice: Voice, edges_s: Array) -> Array:
+    """From the system's first part."""
+    if not system.parts[0].gives_vectors:
+        raise FspkError(f"{system.spec.name} gives no speaker vectors. Use classic or neural.")
+    kind = system.spec.parts[0].extractor.plugin("extractor").descriptor.kind
+    return _unit(_represent(system.parts[0], kind, voice, edges_s))
+
+
+def joined(classics: Sequence[Array], campplus: Array | None = None) -> Array:
+    vectors = _unit(np.hstack(classics))
+    if campplus is None:
+        return vectors
+    return np.hstack([vectors * math.sqrt(1 - CAMPPLUS_SHARE), campplus * CAMPPLUS_SHARE**0.5])
+
+
+def _represent(part: Part, kind: str, voice: Voice, edges_s: Array) -> Array:
+    """(windows, d), for the windows between these amounts of net speech."""
+
+    def features(start_s: float, end_s: float) -> Array:
+        return extract(part.extractor, voice.portion(start_s, end_s).speech(part.extractor.rate_hz))
+
+    def represent(numbers: Array) -> list[Array]:
+        own = edges_s[numbers[0] : numbers[-1] + 2]
+        if kind != "frames":
+            return part.modeler.represent([features(*pair) for pair in pairwise(own)])
+        # Normalised over many windows, frames keep the long-term spectrum of each voice.
+        frames = features(own[0], own[-1])
+        cuts = np.interp(own[1:-1], own[[0, -1]], [0, len(frames)]).round().astype(int)
+        return part.modeler.represent(np.split(frames, cuts))
+
+    count = len(edges_s) - 1
+    batches = np.array_split(np.arange(count), math.ceil(count / AT_ONCE[kind]))
+    done = pmap(represent, batches, "Following voices", local=True)
+    return np.array([vector for batch in done for vector in batch])
+
+
+def _unit(vectors: Array) -> Array:
+    unit: Array = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-12)
+    return unit

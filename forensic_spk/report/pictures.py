@@ -1,34 +1,22 @@
-"""Pictures of a recording: waveform, spectrogram, speech and turns."""
+"""Pictures of recordings: waveform, spectrogram, speech and turns; pitch and formants."""
 
-import io
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from forensic_spk import dsp
 from forensic_spk.api import Array, Arrays
-from forensic_spk.audio import spans
 from forensic_spk.audio.recording import Recording
 from forensic_spk.audio.signal import Signal
 from forensic_spk.diarization.turns import diarize
 from forensic_spk.errors import FspkError
+from forensic_spk.report.drawing import INK, draw, drawable
 from forensic_spk.report.language import Language
 from forensic_spk.systems.store import open_system
 
 DEPTH_DB = 70
-
-
-@dataclass(frozen=True)
-class Outline:
-    """A waveform for a template to draw, `width` wide and 100 high."""
-
-    width: int
-    path: str
-    spans: list[tuple[float, float]]
-    """Left edge and width of each stretch of the speech analysed."""
 
 
 def envelope(signal: Signal, columns: int) -> Array:
@@ -38,16 +26,6 @@ def envelope(signal: Signal, columns: int) -> Array:
     peaks = np.array([np.ptp(part) if len(part) else 0.0 for part in parts])
     scaled: Array = peaks / (peaks.max() + 1e-12)
     return scaled
-
-
-def outline(recording: Recording, width: int = 400) -> Outline:
-    signal = recording.voice.signal
-    heights = np.maximum(np.round(46 * envelope(signal, width)), 1).astype(int).tolist()
-    top = (f"{x},{50 - h}" for x, h in enumerate(heights))
-    bottom = (f"{x},{50 + h}" for x, h in reversed(list(enumerate(heights))))
-    used = spans.merged(recording.voice.spans * width / signal.duration_s, 0.5).round(1)
-    boxes = [(start, max(round(end - start, 1), 0.5)) for start, end in used.tolist()]
-    return Outline(width, f"M{' '.join([*top, *bottom])}Z", boxes)
 
 
 def spectrogram(signal: Signal, columns: int) -> Array:
@@ -64,20 +42,7 @@ def spectrogram(signal: Signal, columns: int) -> Array:
     return shades
 
 
-def spectrogram_png(signal: Signal) -> bytes:
-    from matplotlib.image import imsave
-
-    # Columns closer than 20 ms would add bytes to a page and no detail.
-    buffer, columns = io.BytesIO(), min(math.ceil(50 * signal.duration_s), 1400)
-    imsave(buffer, spectrogram(signal, columns), vmin=0, vmax=1, cmap="Greys", format="png")
-    return buffer.getvalue()
-
-
 def recording_picture(recording: Recording, suffix: str = ".png") -> bytes:
-    from matplotlib.figure import Figure
-
-    from forensic_spk.report.drawing import INK, draw, drawable
-
     if (kind := suffix.lower()[1:]) not in ("png", "svg"):
         raise FspkError("Name the picture .png or .svg.")
     voice, duration_s = recording.voice, recording.voice.signal.duration_s
@@ -120,10 +85,6 @@ def recording_picture(recording: Recording, suffix: str = ".png") -> bytes:
 
 def voice_distributions(rows: Sequence[tuple[str, bool, Arrays]], language: Language) -> bytes:
     """A row for each recording: its id, whether it is a known one, and its pitch and formants."""
-    from matplotlib.figure import Figure
-
-    from forensic_spk.report.drawing import INK, draw
-
     _ = language.gettext
     titles = {"pitch": _("Pitch"), "F1": "F1", "F2": "F2", "F3": "F3"}
 

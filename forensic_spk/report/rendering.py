@@ -13,7 +13,7 @@ from markupsafe import Markup, escape
 from forensic_spk.audio.conditions import UNTOUCHED, Cell, described
 from forensic_spk.audio.facts import clock
 from forensic_spk.audio.simulate import Degradation
-from forensic_spk.casework.summary import plan_in_words, selection_in_words
+from forensic_spk.casework.summary import plan_in_words
 from forensic_spk.errors import FspkError
 from forensic_spk.remarks import fill
 from forensic_spk.report.language import ENGLISH, Language
@@ -51,7 +51,6 @@ def to_html(
         "condition": partial(_condition, language),
         "cell": partial(_cell, language),
         "plan": partial(plan_in_words, translate=language.translations.gettext),
-        "selection": selection_in_words,
         "worded": language.worded,
         "percent": language.percent,
         "fixed": language.fixed,

@@ -105,9 +105,10 @@ def _answers(case: Case, result: Result, left_out: set[str]) -> list[Answer]:
     ]
     speakers = list(dict.fromkeys(one.speaker for one in result.comparisons))
 
-    def rank(answer: Answer) -> tuple[int, float]:
-        value = answer.comparison.log10_lr
-        last = value is None or answer.hidden
-        return speakers.index(answer.comparison.speaker), math.inf if last else -(value or 0)
+    def rank(answer: Answer) -> tuple[float, ...]:
+        one = answer.comparison
+        if one.log10_lr is None or answer.hidden:
+            return speakers.index(one.speaker), math.inf
+        return speakers.index(one.speaker), -one.log10_lr, -(one.log10_lr_unbounded or 0)
 
     return answers if any(one.question for one in answers) else sorted(answers, key=rank)

@@ -11,7 +11,7 @@ from forensic_spk.report.language import Language
 from forensic_spk.report.rendering import data_uri
 from forensic_spk.storage import arrays
 
-PLOTTED, PLOTTED_OF_MANY = 6, 3
+PLOTTED, PLOTTED_OF_MANY, MANY_ANSWERS = 6, 3, 12
 Use = tuple[Answer, Pairing]
 
 
@@ -37,7 +37,7 @@ def validation_views(case: Case, main: RunView, language: Language) -> dict[int,
             withheld = answer.comparison.log10_lr is None and pairing.basis is None
             if (index := answer.comparison.basis if withheld else pairing.basis) is not None:
                 uses.setdefault(index, []).append((answer, pairing))
-    most = PLOTTED if len(uses) <= PLOTTED else PLOTTED_OF_MANY
+    most = PLOTTED if len(main.answers) <= MANY_ANSWERS else PLOTTED_OF_MANY
     plotted = sorted(uses, key=lambda index: -len(uses[index]))[:most]
     views = {}
     for number, (index, own) in enumerate(uses.items(), 1):

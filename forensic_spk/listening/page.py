@@ -5,7 +5,7 @@ A browser shows the top while it still reads the rest, and decodes a block only 
 
 import secrets
 from base64 import b64encode
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from importlib import resources
@@ -27,8 +27,11 @@ from forensic_spk.systems.system import System
 from forensic_spk.text import printable
 from forensic_spk.version import __version__
 
-# Browsers hold about half a gigabyte of page, and an hour of audio takes some 80 MB.
+# Browsers hold about half a gigabyte of page, and an hour of audio takes some 100 MB.
 ONE_FILE_HOURS = 4
+INSIDE = b'<script type="text/plain" id="%b">%b</script>\n'
+BESIDE = b'document.currentScript.dataset.block = "%b";\n'
+"""A script is the only kind of file that a page may read from its own disk."""
 
 
 def review(case: Case, names: Sequence[str] = (), output: str | Path | None = None) -> Path:
@@ -36,29 +39,21 @@ def review(case: Case, names: Sequence[str] = (), output: str | Path | None = No
 
     Unless it is named, a withdrawn exhibit is listed without its audio.
     """
-    listed = [case.exhibits[id] for id in dict.fromkeys(case.exhibit(name).id for name in names)]
-    heard = listed or [*case.active("evidence"), *case.active("reference")]
-    listed = listed or [*heard, *(one for one in case.exhibits.values() if one.withdrawn)]
+    named = {one.id: one for one in map(case.exhibit, names)}
+    heard = [*named.values()] or [*case.active("evidence"), *case.active("reference")]
     if not heard:
         raise CaseError("The case has no exhibits. Add some with: fspk evidence add FILE")
+    listed = heard + [one for one in case.exhibits.values() if one.withdrawn and not named]
     path = Path(output or case.folder / "review.html")
-    folder = audio_folder(path)
+    apart = sum(one.description.format.duration_s for one in heard) > ONE_FILE_HOURS * 3600
+    folder = _audio_folder(path) if apart else None
     if output:
         files.require_new(path, folder)
     elif not case.writable:
         raise CaseError("The case is read-only. Name a place for the page with --output FILE.html.")
     system = open_system()
-    apart = sum(one.description.format.duration_s for one in heard) > ONE_FILE_HOURS * 3600
-    blocks, kept = _blocks(case, system, heard), set()
-    with files.replacing(path) as page:
-        page.write(_top(case, listed, heard, folder.name if apart else "").encode())
-        if apart:
-            kept = _write_apart(folder, blocks)
-        else:
-            for name, content in blocks:
-                tag = f'<script type="text/plain" id="{name}">'.encode()
-                page.write(b"%b%b</script>\n" % (tag, b64encode(content)))
-    _clear(folder, kept)
+    top = _top(case, listed, heard, folder.name if folder else "")
+    _write(path, folder, top, _blocks(case, system, heard), replaces=not output)
     if case.writable:
         with case.writing():
             ids = " ".join(one.id for one in heard)
@@ -66,8 +61,12 @@ def review(case: Case, names: Sequence[str] = (), output: str | Path | None = No
     return path
 
 
-def audio_folder(page: Path) -> Path:
-    """Where the audio lies if one file cannot hold it."""
+def audio_files(page: Path) -> set[Path]:
+    """What lies beside a page that one file could not hold."""
+    return set(_audio_folder(page).glob("[ER]*-*.js"))
+
+
+def _audio_folder(page: Path) -> Path:
     return page.with_name(f"{page.stem}-audio")
 
 
@@ -106,19 +105,25 @@ def _blocks(case: Case, system: System, exhibits: list[Exhibit]) -> Iterator[tup
         yield from sound_blocks(sheet.sound.key, signal)
 
 
-def _write_apart(folder: Path, blocks: Iterable[tuple[str, bytes]]) -> set[Path]:
-    """As scripts, the only files that a page may read from its own disk."""
-    written = set()
-    for name, content in blocks:
-        written.add(path := folder / f"{name}.js")
-        with files.replacing(path, durable=False) as file:
-            file.write(b'document.currentScript.dataset.block = "%b";\n' % b64encode(content))
-    return written
-
-
-def _clear(folder: Path, kept: set[Path]) -> None:
-    """Remove what earlier pages left, which may be the audio of an exhibit since withdrawn."""
-    for path in set(folder.glob("[ER]*-*.js")) - kept:
-        path.unlink()
-    if folder.is_dir() and not any(folder.iterdir()):
-        folder.rmdir()
+def _write(
+    path: Path, folder: Path | None, top: str, blocks: Iterator[tuple[str, bytes]], replaces: bool
+) -> None:
+    """Leave only the audio of the page that stands: an old one's may have been withdrawn."""
+    before = audio_files(path)
+    kept, written = before, set()
+    try:
+        with files.replacing(path) as page:
+            page.write(top.encode())
+            for name, content in blocks:
+                if folder:
+                    written.add(script := folder / f"{name}.js")
+                    with files.replacing(script, durable=False) as file:
+                        file.write(BESIDE % b64encode(content))
+                else:
+                    page.write(INSIDE % (name.encode(), b64encode(content)))
+        kept = written if replaces else before | written
+    finally:
+        for script in (stale := (before | written) - kept):
+            script.unlink(missing_ok=True)
+        if stale and not any(_audio_folder(path).iterdir()):
+            _audio_folder(path).rmdir()

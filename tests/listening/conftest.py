@@ -145,14 +145,21 @@ class Page:
         self.run("arguments[0].focus(); arguments[0].select()", self.find(selector))
         self.press(text, "ENTER")
 
+    def view(self):
+        return tuple(map(parse_time, self.text("#view").split("–")))
+
+    def place(self, selector, time_s, down):
+        """The pixel at that time, and that share of the element's height."""
+        box, (start_s, end_s) = self.find(selector).rect, self.view()
+        x = box["x"] + box["width"] * (time_s - start_s) / (end_s - start_s)
+        return round(x), round(box["y"] + down * box["height"])
+
     def drag(self, selector, *points):
-        """Press at the first point and let go at the last: a time, and a share of the height."""
-        box, actions = self.find(selector).rect, self.actions()
-        start_s, end_s = map(parse_time, self.text("#view").split("–"))
+        """Press at the first place and let go at the last."""
+        actions = self.actions()
         mouse = actions.w3c_actions.pointer_action
-        for number, (time_s, down) in enumerate(points):
-            x = box["x"] + box["width"] * (time_s - start_s) / (end_s - start_s)
-            mouse.move_to_location(round(x), round(box["y"] + down * box["height"]))
+        for number, point in enumerate(points):
+            mouse.move_to_location(*self.place(selector, *point))
             if not number:
                 mouse.pointer_down()
         mouse.pointer_up()

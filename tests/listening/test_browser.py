@@ -1,6 +1,7 @@
 """The page as an examiner meets it, in each browser."""
 
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,13 +13,14 @@ from forensic_spk.casework.exhibits import load_exhibit
 from forensic_spk.listening import page as writing
 from forensic_spk.listening.edits import apply_edits
 from forensic_spk.listening.page import review
+from forensic_spk.remarks import Remark
 from forensic_spk.sources.labels import Turn
 from forensic_spk.sources.times import parse_time
 from forensic_spk.testing import Speaker
 
 MARKUP = "</script><img src=x onerror=alert(1)>"
 TURNS = (Turn(0, 3, "Officer"), Turn(3, 6, "Suspect"), Turn(6, 8, "Officer"))
-TONE_S, TONE_HZ = (199.0, 201.0), 1500
+TONE_S, TONE_HZ = (199, 201), 1500
 # Where the spectrogram is darkest, as shares of its width and height.
 DARKEST = """
 const canvas = document.getElementById("spectrogram"), { width, height } = canvas;
@@ -39,13 +41,18 @@ def written(tmp_path_factory, voices):
     speech, rate_hz = soundfile.read(Speaker(5).write(folder / "a.wav", 6, 1))
     long = np.zeros(250 * 8000)
     long[27 * 8000 :][: 6 * 8000] = 0.1 * speech[:: rate_hz // 8000][: 6 * 8000]
-    long[199 * 8000 : 201 * 8000] = 0.9 * np.sin(2 * np.pi * TONE_HZ * np.arange(16000) / 8000)
+    tone = 0.9 * np.sin(2 * np.pi * TONE_HZ * np.arange(2 * 8000) / 8000)
+    long[TONE_S[0] * 8000 : TONE_S[1] * 8000] = tone
     soundfile.write(folder / "long.wav", long, 8000)
     case = fspk.Case.create(folder / "case", MARKUP)
     fspk.add_evidence(case, [voices["questioned"], voices["other"]])
     fspk.add_references(case, MARKUP, [folder / "long.wav"])
     fspk.select(case, "E1", fspk.Selection(ranges=((1, 1.6), (6, 6.6))), "A test", turns=TURNS)
     fspk.withdraw(case, "E2", MARKUP)
+    known, finding = case.exhibit("R1"), Remark("tone", MARKUP, places=(TONE_S,))
+    case.exhibits["R1"] = replace(
+        known, description=replace(known.description, findings=(finding,))
+    )
     return case, review(case)
 
 
@@ -139,7 +146,7 @@ def test_a_tone_lies_at_its_time_and_frequency_at_every_zoom(opened):
     for keys, width_s in (("0", 250), ("+++++", 250 / 32), ("+++++", 250 / 1024)):
         page.press(keys)
         page.drawn()
-        start_s, end_s = map(parse_time, page.text("#view").split("–"))
+        start_s, end_s = page.view()
         assert end_s - start_s == pytest.approx(width_s, abs=0.002)
         across, up = page.run(DARKEST)
         middle_s = np.clip(TONE_S, start_s, end_s).mean()
@@ -149,6 +156,28 @@ def test_a_tone_lies_at_its_time_and_frequency_at_every_zoom(opened):
         share = (tick.rect["x"] - tracks["x"]) / tracks["width"]
         assert parse_time(tick.text) == pytest.approx(start_s + share * width_s, abs=width_s / 200)
     assert page.texts("#frequencies span")[-1] == "4 kHz"
+
+
+def test_the_mouse_zooms_moves_turns_and_plays_a_marked_place(opened):
+    page = opened
+    page.drag("#lanes", (7, 0.25), (7.5, 0.25))
+    assert parse_time(page.value("#turn-start")) == pytest.approx(6.5, abs=0.02)
+    page.drag("#lanes", (1.5, 0.25), (1.7, 0.75))
+    assert page.texts("#turns div")[0] == "Suspect0:00.0000:03.0003.00 s"
+    before, (x, y) = page.view(), page.place("#waveform", 8, 0.5)
+    wheel = page.actions()
+    wheel.w3c_actions.wheel_action.scroll(x, y, delta_y=-200)
+    wheel.perform()
+    page.eventually(lambda: page.view() != before)
+    assert page.view()[0] > 3
+    assert page.place("#waveform", 8, 0.5) == pytest.approx((x, y), abs=2)
+    page.find("[data-command=whole]").click()
+    page.press("SPACE")
+    assert (page.view(), page.text("[data-command=play]")) == (before, "Pause")
+    go_to_known(page)
+    page.find("#findings summary").click()
+    page.find("#findings button").click()
+    assert cursor_s(page) == pytest.approx(TONE_S[0], abs=1)
 
 
 def test_the_browsers_own_keys_and_typing_are_left_alone(opened):

@@ -35,7 +35,7 @@ def test_only_what_is_asked_for_is_written_outside_the_case(case, run, empty_hom
 def test_a_withdrawn_exhibits_audio_leaves_with_the_next_page(case, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(page, "ONE_FILE_HOURS", 0)
-        folder = page.audio_folder(review(case))
+        folder = review(case).with_name("review-audio")
         fspk.withdraw(case, "E2", "Privileged")
         review(case)
         assert {path.name[:2] for path in folder.iterdir()} == {"E1"}
@@ -43,13 +43,25 @@ def test_a_withdrawn_exhibits_audio_leaves_with_the_next_page(case, monkeypatch)
     assert not folder.exists()
 
 
-def test_a_changed_exhibit_stops_the_page_and_leaves_the_last_one(case):
+def test_a_changed_exhibit_stops_the_page_and_leaves_only_the_last_one(case, monkeypatch):
     before = review(case).read_bytes()
     (stored := case.folder / case.exhibit("E2").path).chmod(0o600)
     stored.write_bytes(b"other")
     with pytest.raises(fspk.FspkError, match="has been changed"):
         review(case)
     assert (case.folder / "review.html").read_bytes() == before
+    monkeypatch.setattr(page, "ONE_FILE_HOURS", 0)
+    with pytest.raises(fspk.FspkError, match="has been changed"):
+        review(case, output="out/page.html")
+    assert not any(Path("out").iterdir())
+
+
+def test_a_read_only_case_can_be_heard_and_stays_as_it_is(case, monkeypatch):
+    monkeypatch.setattr(fspk.Case, "writable", False)
+    with pytest.raises(fspk.FspkError, match="--output"):
+        review(case)
+    assert list(sheets_of(review(case, output="page.html"))) == ["E1", "E2"]
+    assert fspk.Case(case.folder).chain.entries[-1].action == "exhibit.add"
 
 
 def test_turns_are_proposed_once(case, monkeypatch):

@@ -38,7 +38,8 @@ def _write(case: "Case", exhibits: list[str], output: Path | None) -> None:
 
     with terminal.working():
         path = page.review(case, exhibits, output)
-    if (folder := page.audio_folder(path)).is_dir():
+    if beside := page.audio_files(path):
+        folder = beside.pop().parent
         terminal.say(
             f"Wrote {path}, and the exhibits' audio in {folder}. Keep the two together, and as "
             "you keep the exhibits."

@@ -7,6 +7,7 @@ import { clamp } from "#spans";
 /** @import { Desk } from "#desk" */
 
 const TICK_PIXELS = 95;
+const LETTER_PIXELS = 8;
 const scroll = find("scroll", HTMLInputElement);
 
 /**
@@ -23,7 +24,10 @@ function tick(text, side, share) {
 const drawTimes = onChange(
   /** @type {(view: Span, duration: number, width: number) => void} */
   (view, duration, width) => {
-    const marks = ticks(view, width / TICK_PIXELS);
+    // A label that the edge cut short would read as another time.
+    const fits = (/** @type {{time: number, text: string}} */ { time, text }) =>
+      (1 - along(view, time)) * width > LETTER_PIXELS * text.length;
+    const marks = ticks(view, width / TICK_PIXELS).filter(fits);
     part("times").replaceChildren(
       ...marks.map(({ time, text }) => tick(text, "left", along(view, time))),
     );

@@ -7,6 +7,8 @@ import { Playback } from "#player";
 import { equal } from "#spans";
 import { attempt, say } from "#status";
 
+const FRAME_MS = 33;
+
 /** @type {Map<string, Desk>} In order of last use. */
 export const desks = new Map();
 /** Sends "change" whenever there may be something new to draw. */
@@ -17,7 +19,7 @@ export let front;
 export let playback;
 let wanted = "";
 
-export const gain = () => 10 ** (Number(find("gain", HTMLSelectElement).value) / 20);
+const gain = () => 10 ** (Number(find("gain", HTMLSelectElement).value) / 20);
 const changed = () => changes.dispatchEvent(new Event("change"));
 
 /**
@@ -53,9 +55,9 @@ export function play(desk) {
     if (playback !== own) return;
     desk.advance(own.position);
     changed();
-    requestAnimationFrame(follow);
+    setTimeout(follow, FRAME_MS);
   };
-  requestAnimationFrame(follow);
+  setTimeout(follow, FRAME_MS);
   attempt(async () => {
     try {
       await own.done;

@@ -16,7 +16,6 @@ async function inPage(name) {
 }
 
 /**
- * A script is the only kind of file that a page may read from its own disk.
  * @param {string} folder
  * @param {string} name
  * @returns {Promise<string>}

@@ -2,7 +2,7 @@
 
 import { drawAxes } from "#axes";
 import { drawBars } from "#bars";
-import { changes, front, gain } from "#bench";
+import { changes, front } from "#bench";
 import { drawControls, startControls } from "#controls";
 import { part } from "#dom";
 import { drawIndex, startIndex } from "#exhibits";
@@ -25,7 +25,7 @@ function draw() {
   drawList(front);
   drawAxes(front, width);
   drawBars(front, width);
-  drawSignal(front, width, gain());
+  drawSignal(front, width);
 }
 
 changes.addEventListener("change", draw);

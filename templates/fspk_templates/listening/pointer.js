@@ -145,7 +145,8 @@ export function startPointer() {
   };
   tracks.onpointermove = (event) => {
     if (!front) return;
-    if (held?.desk !== front) return hover(front, event);
+    hover(front, event);
+    if (held?.desk !== front) return;
     const { press, drag } = held;
     held.begun ||= Math.hypot(event.x - press.x, event.y - press.y) > DRAG_PIXELS;
     if (held.begun) act((desk) => drag(timeAt(desk, event), event));

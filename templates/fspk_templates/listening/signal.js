@@ -7,18 +7,21 @@ import { attempt } from "#status";
 /** @import { Desk } from "#desk" */
 
 const DEPTH_DB = 55;
+const QUIETEST = 0.01;
 const band = find("band", HTMLSelectElement);
 const waveform = find("waveform", HTMLCanvasElement);
 const spectrogram = find("spectrogram", HTMLCanvasElement);
 let latest = 0;
 
 /**
+ * The peak in view fills the height, as in Praat, and the axis says how strong it is.
  * @param {Picture} picture
- * @param {number} gain
  */
-function paintWaveform({ lows, highs }, gain) {
+function paintWaveform({ lows, highs }) {
   const { context, height } = pen(waveform);
-  const scale = (gain * (height - 4)) / 2;
+  const peak = Math.max(QUIETEST, ...highs, -Math.min(...lows));
+  const scale = (height - 4) / 2 / peak;
+  part("level").textContent = `${Math.round(20 * Math.log10(peak))} dB`;
   context.fillStyle = "#17293d";
   highs.forEach((high, x) => {
     context.fillRect(x, height / 2 - high * scale - 0.5, 1, (high - lows[x]) * scale + 1);
@@ -47,8 +50,8 @@ function paintSpectrogram({ spectra }) {
 }
 
 const paint = onChange(
-  /** @type {(sound: Sound, view: Span, width: number, window_s: number, gain: number) => void} */
-  (sound, view, width, window_s, gain) => {
+  /** @type {(sound: Sound, view: Span, width: number, window_s: number) => void} */
+  (sound, view, width, window_s) => {
     const own = ++latest;
     part("timeline").ariaBusy = "true";
     requestAnimationFrame(() =>
@@ -59,7 +62,7 @@ const paint = onChange(
         pen(spectrogram);
         const made = await picture(sound, view, width, window_s);
         if (own !== latest) return;
-        paintWaveform(made, gain);
+        paintWaveform(made);
         paintSpectrogram(made);
         part("timeline").ariaBusy = "false";
       }),
@@ -70,8 +73,7 @@ const paint = onChange(
 /**
  * @param {Desk} desk
  * @param {number} width
- * @param {number} gain
  */
-export function drawSignal({ sheet, view }, width, gain) {
-  paint(sheet.sound, view, width, Number(band.value), gain);
+export function drawSignal({ sheet, view }, width) {
+  paint(sheet.sound, view, width, Number(band.value));
 }

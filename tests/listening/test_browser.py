@@ -189,6 +189,7 @@ def test_the_browsers_own_keys_and_typing_are_left_alone(opened):
     chords = [{"key": key, "ctrlKey": True} for key in "fslwap+-01"]
     chords += [{"key": key} for key in ("Tab", "F5", "PageDown", "/", "l")]
     assert page.run(cancelled, [*chords, {"key": "ArrowLeft", "altKey": True}]) == [{"key": "l"}]
+    assert page.run(cancelled, [{"key": "д", "code": "KeyL"}])
     page.fill("#filter", "long r1")
     assert page.texts("#index li:not([hidden]) b") == ["R1"]
     page.fill("#time", "soon")

@@ -7,15 +7,22 @@ import { leaveControl, restore } from "#focus";
 
 /** @type {Record<string, string>} */
 const SHOWN = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓", Escape: "Esc" };
-const TYPING = "textarea, select, input:not([type=radio], [type=checkbox], [type=range])";
-const CONTROLS = "button, input, summary";
+const TYPING = "textarea, select, input:not([type=checkbox], [type=range])";
+/** The keys that a control with the focus keeps for itself. */
+const KEPT = Object.entries({
+  "button, summary, [type=checkbox]": /Space|Enter/,
+  "[type=range]": /Arrow|Home|End/,
+  a: /Enter/,
+});
 
 /** @param {string} key */
 const shown = (key) => key.replace(/Arrow\w+|Escape/, (name) => SHOWN[name]);
 
 /** @param {KeyboardEvent} event */
 function nameOf(event) {
-  const { key, shiftKey, ctrlKey, metaKey, altKey } = event;
+  const { code, shiftKey, ctrlKey, metaKey, altKey } = event;
+  // On a keyboard without Latin letters, a key counts by its place.
+  const key = /^[^\p{Script=Latin}\P{L}]$/u.test(event.key) ? code.replace("Key", "") : event.key;
   const name = key === " " ? "Space" : key.length === 1 ? key.toUpperCase() : key;
   // Many layouts need Shift or AltGr to type a digit or a bracket at all.
   const sign = key.length === 1 && !/[a-z ]/i.test(key);
@@ -34,8 +41,7 @@ function press(event) {
     if (name === "Escape" || (name === "Enter" && target.matches("input"))) leaveControl();
     return;
   }
-  if (target.matches(CONTROLS) && /Space|Enter|Arrow|Home|End/.test(name)) return;
-  if (target.matches("a") && name === "Enter") return;
+  if (KEPT.some(([control, keys]) => target.matches(control) && keys.test(name))) return;
   const command = Object.values(COMMANDS).find(({ keys }) => keys.includes(name));
   if (!command) return;
   event.preventDefault();

@@ -8,10 +8,21 @@ import { attempt } from "#status";
 
 const DEPTH_DB = 55;
 const QUIETEST = 0.01;
+const CLICK_SHARE = 0.005;
 const band = find("band", HTMLSelectElement);
 const waveform = find("waveform", HTMLCanvasElement);
 const spectrogram = find("spectrogram", HTMLCanvasElement);
 let latest = 0;
+
+/**
+ * The greatest of the columns' values, unless it is a click that would dwarf the speech.
+ * @param {number[]} values
+ * @param {number} headroom
+ */
+function fullScale(values, headroom) {
+  const sorted = values.toSorted((a, b) => b - a);
+  return Math.min(sorted[0], headroom * sorted[Math.floor(CLICK_SHARE * sorted.length)]);
+}
 
 /**
  * The peak in view fills the height, as in Praat, and the axis says how strong it is.
@@ -19,7 +30,8 @@ let latest = 0;
  */
 function paintWaveform({ lows, highs }) {
   const { context, height } = pen(waveform);
-  const peak = Math.max(QUIETEST, ...highs, -Math.min(...lows));
+  const peaks = Array.from(highs, (high, x) => Math.max(high, -lows[x]));
+  const peak = Math.max(QUIETEST, fullScale(peaks, 2));
   const scale = (height - 4) / 2 / peak;
   part("level").textContent = `${Math.round(20 * Math.log10(peak))} dB`;
   context.fillStyle = "#17293d";
@@ -34,7 +46,8 @@ function paintWaveform({ lows, highs }) {
  */
 function paintSpectrogram({ spectra }) {
   const bins = spectra[0].length;
-  const strongest = Math.max(1e-11, ...spectra.map((power) => Math.max(...power)));
+  const peaks = spectra.map((power) => Math.max(...power));
+  const strongest = Math.max(1e-11, fullScale(peaks, 4));
   const image = new ImageData(spectra.length, bins);
   spectra.forEach((power, x) => {
     for (let k = 0; k < bins; k++) {

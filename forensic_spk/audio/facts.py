@@ -1,5 +1,6 @@
 """What is said and found about a recording. Plain data: a case stores all of it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
@@ -7,6 +8,7 @@ from forensic_spk.remarks import Remark
 
 Range: TypeAlias = tuple[float, float]
 MAX_HOURS = 24
+MAX_PLACES = 200
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ class Format:
     duration_s: float
     kbit_s: float
     """Per channel."""
+    start_s: float = 0.0
+    """Where its audio starts on the file's clock, which `duration_s` is on too."""
 
 
 @dataclass(frozen=True)
@@ -106,3 +110,14 @@ def clock(seconds: float) -> str:
     minutes, tenths = divmod(round(seconds * 10), 600)
     hours = f"{minutes // 60}:{minutes % 60:02d}" if minutes >= 60 else str(minutes)
     return f"{hours}:{tenths / 10:04.1f}"
+
+
+def clocks(times_s: Iterable[float]) -> str:
+    """The first few of these times."""
+    distinct = list(dict.fromkeys(map(clock, times_s)))
+    return ", ".join(distinct[:3]) + f", ... ({len(distinct)})" * (len(distinct) > 3)
+
+
+def located(finding: Remark, places: Iterable[Range]) -> Remark:
+    rounded = dict.fromkeys((round(start, 2), round(end, 2)) for start, end in places)
+    return replace(finding, places=tuple(rounded)[:MAX_PLACES])

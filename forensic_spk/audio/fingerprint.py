@@ -23,13 +23,13 @@ _STREAMS = np.vstack([2.0 * np.unpackbits(_BYTES, axis=0) - 1, np.ones(256)], dt
 _STREAMS[:, 0] = 0
 
 
-def fingerprint(acoustics: Acoustics, speech: Array) -> Array:
-    """A byte per 40 ms. Zero stands for no speech."""
+def fingerprint(acoustics: Acoustics, speech: Array, step: int = STEP) -> Array:
+    """A byte per `step` frames. Zero stands for no speech."""
     bands = np.pad(acoustics.bands, ((3, 3), (0, 0)), mode="edge")
     level = np.log(bands[:-3] + bands[1:-2] + bands[2:-1] + bands[3:] + 1e-20)
-    tilt = np.diff(level[:-3] - level[3:], axis=1)[::STEP]
+    tilt = np.diff(level[:-3] - level[3:], axis=1)[::step]
     packed: Array = np.packbits(tilt > 0, axis=1)[:, 0]
-    packed[~spans.contains(speech, acoustics.times_s[::STEP])] = 0
+    packed[~spans.contains(speech, acoustics.times_s[::step])] = 0
     return packed
 
 

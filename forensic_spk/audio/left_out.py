@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from forensic_spk.api import Array
 from forensic_spk.audio import spans
-from forensic_spk.audio.facts import LeftOut
+from forensic_spk.audio.facts import LeftOut, located
 from forensic_spk.remarks import Remark, remark
 
 NOTABLE_S = 1.0
@@ -30,8 +30,11 @@ def inside(left_out: Sequence[LeftOut], ranges: Array) -> list[LeftOut]:
 
 def left_out_findings(left_out: Sequence[LeftOut]) -> list[Remark]:
     codes = dict.fromkeys(one.code for one in left_out)
-    totals_s = {code: spans.total(stretches(left_out, code)) for code in codes}
-    return [_finding(code, f"{s:.1f}") for code, s in totals_s.items() if s >= NOTABLE_S]
+    return [
+        located(_finding(code, f"{length_s:.1f}"), found.tolist())
+        for code in codes
+        if (length_s := spans.total(found := stretches(left_out, code))) >= NOTABLE_S
+    ]
 
 
 def _finding(code: str, length: str) -> Remark:

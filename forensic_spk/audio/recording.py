@@ -11,12 +11,13 @@ import numpy as np
 from forensic_spk.api import Array, Speech
 from forensic_spk.audio import quality, spans
 from forensic_spk.audio.acoustics import Acoustics, analyse
-from forensic_spk.audio.decoding.decode import Decoded, decode
+from forensic_spk.audio.decoding.decode import Decoded, decode_tracks
 from forensic_spk.audio.detect import find_sounds, find_speech
 from forensic_spk.audio.facts import Description, Format, LeftOut, Quality, Selection, clock
 from forensic_spk.audio.fingerprint import fingerprint
 from forensic_spk.audio.leak import find_leak
 from forensic_spk.audio.left_out import as_left_out, inside, left_out_findings, stretches
+from forensic_spk.audio.repeats import repeat_findings
 from forensic_spk.audio.signal import Signal, resample
 from forensic_spk.errors import AudioError
 from forensic_spk.remarks import Remark
@@ -88,6 +89,7 @@ class Recording:
     clipping: Array
     """Rows of a moment and the seconds that are clipped around it."""
     file_findings: tuple[Remark, ...]
+    tags: dict[str, str]
     left_out: tuple[LeftOut, ...] = ()
 
     def without(self, left_out: Sequence[LeftOut]) -> "Recording":
@@ -114,12 +116,13 @@ class Recording:
     def fingerprint(self) -> Array:
         return fingerprint(self.acoustics, self.voice.spans)
 
-    @property
+    @cached_property
     def description(self) -> Description:
         findings = (
             *self.file_findings,
             *quality.findings(self.format, self.quality),
             *left_out_findings(self.left_out),
+            *repeat_findings(self.voice.signal, self.acoustics, self.voice.spans),
         )
         return Description(
             self.format,
@@ -129,6 +132,7 @@ class Recording:
             findings,
             speech=tuple(map(tuple, self.voice.spans.round(3).tolist())),
             left_out=self.left_out,
+            tags=self.tags,
             revision=REVISION,
         )
 
@@ -137,18 +141,14 @@ def read_channels(
     path: Path, name: str, selection: Selection, scratch: Path | None = None
 ) -> list[Recording]:
     """Every channel of every track that `selection` leaves open, with speech or without."""
-    first = selection.track or 1
-    tracks = {first: decode(path, name, first, selection.raw, scratch)}
-    if selection.track is None:
-        for track in range(2, tracks[1].format.tracks + 1):
-            tracks[track] = decode(path, name, track, selection.raw, scratch)
+    tracks = decode_tracks(path, name, selection.track, selection.raw, scratch)
     found = [
         recording
         for track, decoded in tracks.items()
         for recording in _channels(name, decoded, track, selection)
     ]
     if not found:
-        count = tracks[first].format.channels
+        count = max(one.format.channels for one in tracks.values())
         raise AudioError(f"{name} has no channel {selection.channel}: it has {count}.")
     return found
 
@@ -174,5 +174,14 @@ def _channels(name: str, decoded: Decoded, track: int, selection: Selection) -> 
             voice, left_out = voice.within(ranges), inside(left_out, ranges)
         clipping, findings = decoded.clipping[index], tuple(decoded.findings)
         yield Recording(
-            name, form, track, index + 1, voice, acoustics, clipping, findings, tuple(left_out)
+            name,
+            form,
+            track,
+            index + 1,
+            voice,
+            acoustics,
+            clipping,
+            findings,
+            decoded.tags,
+            tuple(left_out),
         )

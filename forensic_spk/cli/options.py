@@ -153,7 +153,7 @@ def selection(
     codec: str = "",
     rate: int | None = None,
     one_voice: bool = False,
-    recording: "Path | Exhibit | str | None" = None,
+    recording: "Path | Exhibit | None" = None,
 ) -> "Selection":
     """`recording` is what the turns in `segments` must belong to."""
     from forensic_spk.audio.facts import RawFormat, Selection
@@ -168,8 +168,6 @@ def selection(
     chosen = Selection(track, channel, parse_ranges(ranges or []), raw, one_voice)
     if not (segments and recording):
         return chosen
-    if isinstance(recording, str):
-        return select_turns(segments, label, chosen, recording, 1e9)
     if isinstance(recording, Path):
         return select_in_file(segments, label, chosen, recording)
     chosen = replace(chosen, channel=channel or recording.selection.channel)

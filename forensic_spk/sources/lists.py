@@ -163,7 +163,10 @@ def _from_folder(folder: Path) -> list[Listed]:
             session = parts[1] if len(parts) > 2 else ""
             listed.append(Listed(str(path), parts[0], session, origin="/".join(parts)))
     if not listed:
-        raise SourceError(f"{folder} holds no recordings in speaker/session/ or speaker/ folders.")
+        raise SourceError(
+            f"{folder} holds no recordings in speaker/session/ or speaker/ folders. "
+            "For a flat folder of files such as s01_march.wav, run: fspk population draft FOLDER"
+        )
     return listed
 
 

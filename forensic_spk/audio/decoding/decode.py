@@ -1,29 +1,21 @@
-"""Decoding one track whole, on its true timeline, with a finding for whatever was wrong."""
+"""Decoding a file's tracks whole, on its own clock, with a finding for whatever was wrong."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-import av
 import numpy as np
-from av.audio.stream import AudioStream
-from av.container import InputContainer
 
 from forensic_spk.api import Array
-from forensic_spk.audio.decoding.containers import Opened, open_container
-from forensic_spk.audio.decoding.sink import Sink, check_length
-from forensic_spk.audio.facts import Format, RawFormat, clock
+from forensic_spk.audio.decoding.containers import Opened, open_container, read_tags
+from forensic_spk.audio.decoding.reader import Log, Reader
+from forensic_spk.audio.decoding.sink import Sink
+from forensic_spk.audio.decoding.structure import Part, split, unread
+from forensic_spk.audio.facts import Format, RawFormat, clocks, located
 from forensic_spk.audio.signal import Signal
 from forensic_spk.errors import AudioError
-from forensic_spk.remarks import Remark
-
-# Containers round their timestamps, so smaller jumps are no gaps.
-GAP_S = 0.05
-# Frames build on those before them, so the first after damage decode to loud nonsense.
-RECOVERY_S = 0.15
-# No frame of MPEG audio or AAC at a rate that is used in practice is this long.
-LONGEST_FRAME_BYTES = 2900
-# These state no length, and FFmpeg's figure for them is a guess from the bit rate.
-NO_LENGTH = ("aac", "ac3", "amr", "mpeg", "mpegts", "wav")
+from forensic_spk.remarks import Remark, remark
 
 
 @dataclass(frozen=True)
@@ -34,6 +26,37 @@ class Decoded:
     clipping: list[Array]
     """For each channel, rows of a moment and the seconds that are clipped around it."""
     findings: list[Remark]
+    tags: dict[str, str]
+
+
+class _UndecodableTrackError(AudioError):
+    def __init__(self, message: str, tracks: int) -> None:
+        super().__init__(message)
+        self.tracks = tracks
+
+
+def decode_tracks(
+    path: Path, name: str, track: int | None, raw: RawFormat | None, scratch: Path | None = None
+) -> dict[int, Decoded]:
+    """That track, or else every one that can be decoded, by number."""
+    if track:
+        return {track: decode(path, name, track, raw, scratch)}
+    decoded: dict[int, Decoded] = {}
+    failed: dict[int, AudioError] = {}
+    number, tracks = 0, 1
+    while (number := number + 1) <= tracks:
+        try:
+            decoded[number] = decode(path, name, number, raw, scratch)
+            tracks = decoded[number].format.tracks
+        except _UndecodableTrackError as error:
+            failed[number], tracks = error, error.tracks
+    if not decoded:
+        raise AudioError(str(failed[1]))
+    skipped = [
+        remark("skipped-track", "Track {track} cannot be decoded, and was not read.", track=number)
+        for number in failed
+    ]
+    return {n: replace(one, findings=one.findings + skipped) for n, one in decoded.items()}
 
 
 def decode(
@@ -42,134 +65,93 @@ def decode(
     """Decode every channel of one track. Channels are never mixed."""
     if not path.is_file():
         raise AudioError(f"{name} is not a file." if path.exists() else f"{path} does not exist.")
-    if not path.stat().st_size:
+    if not (size := path.stat().st_size):
         raise AudioError(f"{name} is empty (0 bytes). Ask for a new copy.")
+    log = Log()
     with path.open("rb") as file:
-        opened = open_container(file, name, raw)
+        first, *later = split(file, name)
+        opened = open_container(first, name, raw)
         with opened.container as container:
-            streams = container.streams.audio
-            if not streams:
-                raise AudioError(f"{name} has no audio track.")
-            if not 1 <= track <= len(streams):
-                raise AudioError(f"{name} has no track {track}: it has {len(streams)}.")
-            if streams[track - 1].codec_context is None:
-                raise AudioError(f"{name} uses a codec that fspk cannot decode. Export it as PCM.")
-            declared_s = _declared_s(opened, streams[track - 1])
-            check_length(name, declared_s)
-            reader = _Reader(name, opened.kind, streams[track - 1], scratch)
-            reader.run(container)
-            return reader.result(opened, declared_s)
+            codec, tracks = _codec(opened, name, track), len(container.streams.audio)
+            tags = read_tags(container, track)
+            sink = Sink(name, size, tracks, scratch)
+            Reader(opened, track, sink, log).run()
+        for part in later:
+            _read_joined(part, name, track, sink, log)
+    if not sink.channels:
+        raise _UndecodableTrackError(f"{name} holds no audio that can be decoded.", tracks)
+    channels, duration_s = len(sink.channels), sink.time_s
+    kbit_s = round(log.bytes / 125 / (duration_s - log.start_s) / channels, 1)
+    form = Format(
+        opened.kind, codec, sink.rates_hz[0], channels, tracks, duration_s, kbit_s, log.start_s
+    )
+    findings = list(dict.fromkeys([*log.findings, *_findings(log, sink)]))
+    return Decoded(form, sink.channels, [np.vstack(rows) for rows in sink.clipping], findings, tags)
 
 
-def _declared_s(opened: Opened, stream: AudioStream) -> float:
-    if stream.duration and stream.time_base:
-        return float(stream.duration * stream.time_base)
-    return (opened.container.duration or 0) / av.time_base
-
-
-class _Reader:
-    """Feeds packets to the decoder, and puts silence where audio is missing."""
-
-    def __init__(self, name: str, kind: str, stream: AudioStream, scratch: Path | None) -> None:
-        self.name, self.kind, self.stream = name, kind, stream
-        self.codec = stream.codec_context.codec.canonical_name
-        self.sink = Sink(name, scratch)
-        self.gaps: list[tuple[float, float]] = []
-        self.failures: list[float] = []
-        self.joins: list[float] = []
-        self.bytes = 0
-        self.expected_s: float | None = None
-
-    def run(self, container: InputContainer) -> None:
-        try:
-            for packet in container.demux(self.stream):
-                self._packet(packet)
-        except av.FFmpegError:
-            self.failures.append(self.sink.time_s)
-        self.sink.flush()
-
-    def _packet(self, packet: "av.Packet[AudioStream]") -> None:
-        size = packet.size
-        if size > LONGEST_FRAME_BYTES and self.kind in ("mp3", "aac"):
-            self._lost_bytes(bytes(packet))
-        else:
-            self.bytes += size
-        try:
-            frames = packet.decode()
-        except av.FFmpegError:
-            if self.codec.startswith("amr") and size < 13:
-                # Silence suppression: comfort-noise and no-data frames are 20 ms of pause.
-                self.sink.silence(0.02)
-                self.expected_s = None
-            elif self.kind == "mp3" and b"ID3" in bytes(packet):
-                self.joins.append(self.sink.time_s)
-            elif not bytes(packet).startswith((b"TAG", b"APETAGEX")):
-                self.failures.append(self.sink.time_s)
-            return
-        for frame in frames:
-            start_s = frame.time
-            if start_s is not None:
-                if self.expected_s is not None and start_s - self.expected_s > GAP_S:
-                    self._gap(start_s - self.expected_s)
-                self.expected_s = start_s + frame.samples / frame.rate
-            if self.failures and self.sink.time_s - self.failures[-1] < RECOVERY_S:
-                self.sink.silence(frame.samples / frame.rate)
-            else:
-                self.sink.write(frame)
-
-    def _lost_bytes(self, content: bytes) -> None:
-        """A bare stream has no timestamps: the bytes skipped tell how much time is lost."""
-        if self.bytes and b"ID3" not in content[:LONGEST_FRAME_BYTES]:
-            self._gap(len(content) * self.sink.time_s / self.bytes)
-            self.bytes += len(content)
-            self.expected_s = None
-
-    def _gap(self, length_s: float) -> None:
-        if self.gaps and self.sink.time_s - sum(self.gaps[-1]) < 0.2:
-            self.gaps[-1] = (self.gaps[-1][0], self.gaps[-1][1] + length_s)
-        else:
-            self.gaps.append((self.sink.time_s, length_s))
-        self.sink.silence(length_s)
-
-    def result(self, opened: Opened, declared_s: float) -> Decoded:
-        sink, duration_s = self.sink, self.sink.time_s
-        if not sink.channels:
-            raise AudioError(f"{self.name} holds no audio that can be decoded.")
-        found = {finding.code: finding.message for finding in opened.findings}
-        # An MP3 states its length only in a first frame, which also sets the start time.
-        stated = self.kind not in NO_LENGTH and (self.kind != "mp3" or self.stream.start_time)
-        if stated and declared_s - duration_s > 0.5:
-            found["truncated"] = (
-                f"The file is cut off: it declares {clock(declared_s)} "
-                f"and ends at {clock(duration_s)}."
-            )
-        if stated and duration_s - declared_s > 0.5 and declared_s:
-            found["stale-length"] = "Audio continues past the declared length. All of it was read."
-        if self.gaps:
-            found["gap"] = (
-                f"{sum(length for _, length in self.gaps):.1f} s of audio is missing at "
-                f"{_times([start for start, _ in self.gaps])}. Silence keeps its place."
-            )
-        if failures := [t for t in self.failures if t < duration_s or "truncated" not in found]:
-            found["damaged"] = f"Damaged data could not be decoded at {_times(failures)}."
-        if joins := [t for t in self.joins if t < duration_s]:
-            found["joined"] = f"A second header stands at {_times(joins)}: files were joined."
-        if len(sink.rates_hz) > 1:
-            rates = " to ".join(map(str, sink.rates_hz[:4]))
-            found["rate-change"] = f"The sample rate changes from {rates} Hz: files were joined."
-        if sink.peak > 4:
-            found["beyond-full-scale"] = f"Samples reach {sink.peak:.0f} times full scale."
-        channels = len(sink.channels)
-        tracks = len(opened.container.streams.audio)
-        kbit_s = round(self.bytes / 125 / duration_s / channels, 1)
-        return Decoded(
-            Format(self.kind, self.codec, sink.rates_hz[0], channels, tracks, duration_s, kbit_s),
-            sink.channels,
-            [np.vstack(rows) for rows in sink.clipping],
-            [Remark(code, message) for code, message in found.items()],
+def _codec(opened: Opened, name: str, track: int) -> str:
+    if not (streams := opened.container.streams.audio):
+        raise AudioError(f"{name} has no audio track.")
+    if not 1 <= track <= len(streams):
+        raise AudioError(f"{name} has no track {track}: it has {len(streams)}.")
+    if streams[track - 1].codec_context is None:
+        raise _UndecodableTrackError(
+            f"{name} uses a codec that fspk cannot decode, as EVS and Apple's spatial audio are. "
+            "Export it as PCM WAV with the device or software that made it.",
+            len(streams),
         )
+    return streams[track - 1].codec_context.codec.canonical_name
 
 
-def _times(times_s: list[float]) -> str:
-    places = list(dict.fromkeys(map(clock, times_s)))
-    return ", ".join(places[:3]) + (f" and {len(places) - 3} more places" if places[3:] else "")
+def _read_joined(part: Part, name: str, track: int, sink: Sink, log: Log) -> None:
+    with ExitStack() as stack:
+        try:
+            opened = open_container(part, name, None)
+            stack.enter_context(opened.container)
+            _codec(opened, name, track)
+        except AudioError:
+            log.findings.append(unread(part.size))
+            return
+        log.joins.append(sink.time_s)
+        Reader(opened, track, sink, log).run()
+
+
+def _findings(log: Log, sink: Sink) -> Iterator[Remark]:
+    if log.start_s:
+        late = remark(
+            "late-start",
+            "The audio starts {length} s into the file. Times are the file's, as a player shows.",
+            length=f"{log.start_s:.1f}",
+        )
+        yield located(late, [(0.0, log.start_s)])
+    if log.gaps:
+        gap = remark(
+            "gap",
+            "{length} s of audio is missing at {times}. Silence keeps its place.",
+            length=f"{sum(end - start for start, end in log.gaps):.1f}",
+            times=clocks(start for start, _ in log.gaps),
+        )
+        yield located(gap, log.gaps)
+    is_cut = any(finding.code == "truncated" for finding in log.findings)
+    if failures := [t for t in log.failures if t < sink.time_s or not is_cut]:
+        damaged = remark(
+            "damaged", "Damaged data could not be decoded at {times}.", times=clocks(failures)
+        )
+        yield located(damaged, [(t, t) for t in failures])
+    if joins := [t for t in log.joins if 0 < t < sink.time_s]:
+        joined = remark(
+            "joined",
+            "A new header or a new clock starts at {times}, as where files are joined.",
+            times=clocks(joins),
+        )
+        yield located(joined, [(t, t) for t in joins])
+    if len(sink.rates_hz) > 1:
+        yield remark(
+            "rate-change",
+            "The sample rate changes ({rates} Hz), as where files are joined.",
+            rates=", ".join(map(str, sink.rates_hz[:4])),
+        )
+    if sink.peak > 4:
+        yield remark(
+            "beyond-full-scale", "Samples reach {peak} times full scale.", peak=round(sink.peak)
+        )

@@ -7,24 +7,23 @@ import numpy as np
 import soxr
 
 from forensic_spk.api import Array
-from forensic_spk.audio.facts import MAX_HOURS
+from forensic_spk.audio.facts import MAX_HOURS, clock
 from forensic_spk.audio.signal import Signal
 from forensic_spk.errors import AudioError
 
 MAX_CHANNELS = 16
 RATES_HZ = range(4000, 768_001)
 BLOCK_SAMPLES = 1 << 18
-
-
-def check_length(name: str, duration_s: float) -> None:
-    if duration_s > MAX_HOURS * 3600:
-        raise AudioError(f"{name} is longer than the limit of {MAX_HOURS} hours. Split it first.")
+# What a file may decode to, over all its channels. No codec of speech takes under 50 bytes a
+# second, so only gaps and digital silence reach it, which would otherwise fill the disk.
+FREE_S = 1800
+LEAST_BYTES_PER_S = 40
 
 
 class Sink:
     """Gathers frames into blocks, and converts and resamples a block at a time."""
 
-    def __init__(self, name: str, scratch: Path | None) -> None:
+    def __init__(self, name: str, file_bytes: int, tracks: int, scratch: Path | None) -> None:
         self.name, self.scratch = name, scratch
         self.channels: list[Signal] = []
         self.rates_hz: list[int] = []
@@ -34,21 +33,26 @@ class Sink:
         self.time_s = 0.0
         self._shape: tuple[int, int] | None = None
         self._waiting = 0
+        self._budget_s = (FREE_S + file_bytes / LEAST_BYTES_PER_S) / tracks
 
-    def write(self, frame: av.AudioFrame) -> None:
-        if (shape := (frame.rate, frame.layout.nb_channels)) != self._shape:
-            self._begin(*shape)
+    def write(self, frame: av.AudioFrame, length_s: float) -> None:
         frame.pts = None
-        self._fifo.write(frame)
+        if not self._shape:
+            self._begin(frame.rate, frame.layout.nb_channels)
+        try:
+            self._fifo.write(frame)
+        except ValueError:
+            # The queue checks the rate and the layout, at a fraction of the cost of doing so here.
+            self._begin(frame.rate, frame.layout.nb_channels)
+            self._fifo.write(frame)
         self._waiting += frame.samples
-        self.time_s += frame.samples / shape[0]
+        self.time_s += length_s
         if self._waiting >= BLOCK_SAMPLES:
             self._drain()
 
     def silence(self, length_s: float) -> None:
         self.flush()
         self.time_s += length_s
-        check_length(self.name, self.time_s)
         self.flush()
 
     def flush(self) -> None:
@@ -56,9 +60,21 @@ class Sink:
         if self._shape:
             self._drain(last=True)
             self._shape = None
+        self._check_length()
         for signal in self.channels:
             while (missing := round(self.time_s * signal.rate_hz) - signal.length) > 1:
                 signal.append(np.zeros(min(missing, BLOCK_SAMPLES), np.float32))
+
+    def _check_length(self) -> None:
+        if self.time_s > MAX_HOURS * 3600:
+            raise AudioError(
+                f"{self.name} is longer than the limit of {MAX_HOURS} hours. Split it first."
+            )
+        if self.time_s * len(self.channels) > self._budget_s:
+            raise AudioError(
+                f"{self.name} runs to {clock(self.time_s)} or more, far longer than a file of its "
+                "size can hold sound: nearly all of it is gaps or silence. Export its sound as WAV."
+            )
 
     def _begin(self, rate_hz: int, channels: int) -> None:
         if rate_hz not in RATES_HZ or channels > MAX_CHANNELS:
@@ -82,7 +98,7 @@ class Sink:
 
     def _drain(self, last: bool = False) -> None:
         assert self._shape
-        check_length(self.name, self.time_s)
+        self._check_length()
         rate_hz, channels = self._shape
         frame = self._fifo.read()
         self._waiting = 0

@@ -11,6 +11,8 @@ from forensic_spk.cli import terminal
 if TYPE_CHECKING:
     from forensic_spk.casework.inspection import Inspection
 
+SHOWN_LEFT_OUT = 12
+
 
 def inspect(
     files: o.Files,
@@ -36,36 +38,24 @@ def inspect(
     rate: o.Rate = None,
     json: o.Json = False,
 ) -> None:
-    """Show format, integrity, speech and quality, and whether a file is fit for comparison.
+    """Show format, integrity, speech and quality, and whether a file can be compared.
 
     Example: fspk inspect call.amr --picture call.png
     """
-    from forensic_spk.casework.inspection import inspect, inspect_all
-    from forensic_spk.sources.labels import Turn, format_turns
-    from forensic_spk.storage.files import require_new, write
+    from forensic_spk.casework.inspection import inspect_all, inspect_into, speech_labels
 
-    require_new(picture, speech)
+    if (picture or speech or segments) and (len(files) > 1 or files[0].is_dir()):
+        raise BadParameter("--picture, --speech and --segments take one recording.")
     chosen = o.selection(track, channel, ranges, segments, label, codec, rate, recording=files[0])
     with terminal.working():
-        if not (picture or speech):
-            found = inspect_all(files, chosen, phonetics=phonetics)
-        elif len(files) > 1:
-            raise BadParameter("--picture and --speech take one recording.")
-        else:
-            inspection, recording = inspect(files[0], chosen, phonetics=phonetics)
-            found = [inspection]
-            if recording and speech:
-                turns = [
-                    Turn(start, end, "speech") for start, end in recording.voice.spans.tolist()
-                ]
-                write(
-                    speech,
-                    format_turns(turns, speech.suffix, recording.name, recording.format.duration_s),
-                )
-            if recording and picture:
-                from forensic_spk.report.pictures import recording_picture
+        if picture or speech:
+            from forensic_spk.report.pictures import recording_picture
 
-                write(picture, recording_picture(recording, picture.suffix))
+            makers = {picture: recording_picture, speech: speech_labels}
+            outputs = {path: make for path, make in makers.items() if path}
+            found = [inspect_into(outputs, files[0], chosen, phonetics=phonetics)]
+        else:
+            found = inspect_all(files, chosen, phonetics=phonetics)
     if json:
         terminal.emit({"recordings": found})
     else:
@@ -98,7 +88,7 @@ def _show_inspections(found: list["Inspection"]) -> None:
     ]
     if rows:
         terminal.table(
-            ("File", "Format", "Length", "Speech", "Band, Hz", "SNR", "Decay", "Fit"), rows
+            ("File", "Format", "Length", "Speech", "Band, Hz", "SNR", "Decay", "Usable"), rows
         )
     for one in found:
         messages = [f.message for f in one.findings if f.message != one.verdict]
@@ -106,6 +96,11 @@ def _show_inspections(found: list["Inspection"]) -> None:
             terminal.say(
                 message if message.startswith(one.name) else f"{one.name}: {message}", "yellow"
             )
+        if one.tags:
+            tags = "; ".join(f"{key}: {value}" for key, value in one.tags.items())
+            terminal.say(f"{one.name} is tagged {tags}")
+        if len(found) == 1:
+            _show_left_out(one)
         if one.phonetics:
             terminal.say(f"\n{one.name}, in Hz. A description only: it enters no LR.")
             terminal.table(
@@ -115,3 +110,17 @@ def _show_inspections(found: list["Inspection"]) -> None:
                     for d in one.phonetics
                 ],
             )
+
+
+def _show_left_out(one: "Inspection") -> None:
+    from forensic_spk.audio.facts import clock
+
+    if one.left_out:
+        first = sorted(one.left_out, key=lambda out: out.start_s)[:SHOWN_LEFT_OUT]
+        terminal.say()
+        terminal.table(
+            ("Left out", "From", "To"),
+            [(out.code, clock(out.start_s), clock(out.end_s)) for out in first],
+        )
+        if more := len(one.left_out) - len(first):
+            terminal.say(f"and {more} more, which --json lists.")

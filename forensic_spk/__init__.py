@@ -23,10 +23,13 @@ if TYPE_CHECKING:
     from forensic_spk.disclosure.export import export
     from forensic_spk.disclosure.importing import import_case
     from forensic_spk.disclosure.verify import verify
+    from forensic_spk.listening.edits import apply_edits
+    from forensic_spk.listening.page import review
     from forensic_spk.populations.store import add_population
     from forensic_spk.report.issue import issue_report
     from forensic_spk.research.evaluation import Evaluation, evaluate
     from forensic_spk.research.identification import identify
+    from forensic_spk.research.population_check import check_population
     from forensic_spk.research.protocols import Protocol
     from forensic_spk.training.train import train
 
@@ -40,6 +43,9 @@ _HOMES = {
     "casework.exhibits": ("mark_exhibit", "rename_speaker", "select", "withdraw"),
     "casework.questions": ("add_group", "add_question", "withdraw_group", "withdraw_question"),
     "populations.store": ("add_population",),
+    "listening.edits": ("apply_edits",),
+    "listening.page": ("review",),
+    "research.population_check": ("check_population",),
     "research.protocols": ("Protocol",),
     "comparison.results": ("Comparison", "Result"),
     "casework.compare": ("compare", "quick_look"),
@@ -53,9 +59,9 @@ _HOMES = {
 __all__ = [
     "Case", "Comparison", "Evaluation", "FspkError", "Plan", "Protocol", "Result", "Selection",
     "__version__", "add_evidence", "add_group", "add_population", "add_question", "add_references",
-    "compare", "evaluate", "export", "identify", "import_case", "issue_report", "mark_exhibit",
-    "quick_look", "rename_speaker", "select", "train", "verify", "withdraw",
-    "withdraw_group", "withdraw_question",
+    "apply_edits", "check_population", "compare", "evaluate", "export", "identify", "import_case",
+    "issue_report", "mark_exhibit", "quick_look", "rename_speaker", "review", "select", "train",
+    "verify", "withdraw", "withdraw_group", "withdraw_question",
 ]  # fmt: skip
 
 

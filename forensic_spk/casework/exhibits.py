@@ -5,25 +5,30 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
-from forensic_spk.audio.channels import load
+from forensic_spk.audio.channels import load, on_file_clock
 from forensic_spk.audio.facts import Description, Selection
-from forensic_spk.audio.recording import Recording
+from forensic_spk.audio.recording import REVISION, Recording
 from forensic_spk.casework.case import NOTHING, Case, name_key, required
 from forensic_spk.casework.records import Exhibit, ExhibitChange, Renaming
 from forensic_spk.comparison.results import Examined
 from forensic_spk.diarization.screening import screened
 from forensic_spk.errors import AudioError, CaseError
 from forensic_spk.libraries import software_versions
+from forensic_spk.parallel import pmap
 from forensic_spk.sources.labels import Turn
 from forensic_spk.sources.lists import parse_sex
+
+UNHEARD_S = 0.5
+"""With this much audio more than the examiner heard, the word on one voice lapses."""
 
 
 def load_exhibit(case: Case, exhibit: Exhibit | Examined) -> Recording:
     """The audio as it is analysed."""
     path = case.checked(f"exhibits/{exhibit.sha256}")
-    recording = load(path, exhibit.name, exhibit.selection, case.scratch)
+    recording = load(path, exhibit.name, _selection_now(case, exhibit), case.scratch)
     return recording.without(exhibit.description.left_out)
 
 
@@ -44,6 +49,18 @@ def measure(case: Case, path: Path, name: str, selection: Selection) -> Descript
     return load_screened(path, name, selection, case.scratch).description
 
 
+def measure_again(case: Case) -> None:
+    """Bring every exhibit in use to today's revision, on the trail, so that none is mixed."""
+    case.refresh()
+    active = (*case.active("evidence"), *case.active("reference"))
+    old = [one for one in active if one.description.revision != REVISION]
+    for exhibit in pmap(partial(_measured_again, case), old, "Measuring again", local=True):
+        with case.writing():
+            if (now := case.exhibits[exhibit.id]).state == exhibit.state:
+                now = replace(now, selection=exhibit.selection, description=exhibit.description)
+                record_change(case, "exhibit.measure", now)
+
+
 def select(
     case: Case,
     name: str,
@@ -60,6 +77,8 @@ def select(
     change is refused if the exhibit is no longer in that state.
     """
     exhibit, reason = _changeable(case, name), required(reason)
+    if selection.ranges == exhibit.selection.ranges:
+        selection = replace(selection, ranges=_selection_now(case, exhibit).ranges)
     description = measure(case, case.checked(exhibit.path), exhibit.name, selection)
     with case.writing():
         exhibit = _changeable(case, exhibit.id)
@@ -143,6 +162,35 @@ def record_change(
     exhibit = replace(exhibit, state=len(case.chain.entries) + 1)
     case.record(action, ExhibitChange(exhibit, reason), stored, software_versions())
     return exhibit
+
+
+def _selection_now(case: Case, exhibit: Exhibit | Examined) -> Selection:
+    """Revision 1 did not count time by the file's own clock."""
+    if exhibit.description.revision > 1:
+        return exhibit.selection
+    path = case.checked(f"exhibits/{exhibit.sha256}")
+    return on_file_clock(path, exhibit.name, exhibit.selection, exhibit.description, case.scratch)
+
+
+def _measured_again(case: Case, exhibit: Exhibit) -> Exhibit:
+    old = exhibit.description
+    try:
+        # What was chosen for the examiner then must not turn into another channel now.
+        selection = replace(
+            _selection_now(case, exhibit),
+            track=old.track if old.format.tracks > 1 else exhibit.selection.track,
+            channel=old.channel if old.format.channels > 1 else exhibit.selection.channel,
+        )
+        new = measure(case, case.checked(exhibit.path), exhibit.name, selection)
+    except AudioError as error:
+        raise CaseError(
+            f"{exhibit.id} was measured by another release, and cannot be measured again as it "
+            f"is selected. {error} Use fspk {exhibit.role} select or withdraw."
+        ) from error
+    more_s = new.format.duration_s - new.format.start_s - old.format.duration_s + old.format.start_s
+    if more_s > UNHEARD_S and not selection.ranges:
+        selection = replace(selection, one_voice=False)
+    return replace(exhibit, selection=selection, description=new)
 
 
 def _changeable(case: Case, name: str) -> Exhibit:

@@ -2,7 +2,7 @@
 
     python make_archive.py /tmp/fspk-release 0.1.0.tar.xz
 
-The archive holds a case, its bundle, a home with a population and a trained system, and the
+The archive holds two cases, a bundle, a home with a population and a trained system, and the
 population's audio, which is GSM to keep it small.
 """
 
@@ -11,6 +11,8 @@ import sys
 import tarfile
 from pathlib import Path
 
+import av
+import numpy as np
 import soundfile
 import soxr
 
@@ -50,6 +52,18 @@ case.set(**{name: "Words." for name, text in vars(case.particulars).items() if n
 fspk.issue_report(case, root / "in/report.html", final=True)
 fspk.export(case, root / "case.zip")
 
+# A man and then a woman, from 5 s into a video. The man is selected.
+both = np.r_[Speaker(101).speak(4), Speaker(102, "F").speak(4)]
+with av.open(root / "in/late.mkv", "w") as video:
+    sound = video.add_stream("aac", 16000, layout="mono", bit_rate=24000)
+    picture = video.add_stream("mpeg4", 1, width=16, height=16)
+    frame = av.AudioFrame.from_ndarray(both[None], "fltp", "mono")
+    frame.sample_rate, frame.pts = 16000, 5 * 16000
+    video.mux(picture.encode(av.VideoFrame(16, 16, "yuv420p")))
+    video.mux([*sound.encode(frame), *sound.encode(None)])
+late = fspk.Case.create(root / "late")
+fspk.add_evidence(late, [root / "in/late.mkv"], fspk.Selection(ranges=((0, 4),)))
+
 with tarfile.open(archive, "w:xz") as tar:
-    for name in ("case", "case.zip", "home/populations", "home/systems", "men"):
+    for name in ("case", "case.zip", "late", "home/populations", "home/systems", "men"):
         tar.add(root / name, name, filter=lambda one: None if "cache" in one.name else one)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import forensic_spk as fspk
+from forensic_spk.casework.exhibits import load_exhibit, measure_again
 from forensic_spk.casework.results import read_result
 from forensic_spk.errors import CaseError
 
@@ -54,3 +55,18 @@ def test_new_entries_leave_the_old_bytes_alone(old):
 def test_its_bundle_verifies_and_imports(old):
     assert fspk.verify("case.zip").ok
     assert fspk.import_case("case.zip", "imported").exhibits == old.exhibits
+
+
+@pytest.mark.parametrize(
+    "renew",
+    [measure_again, lambda case: fspk.select(case, "E1", case.exhibit("E1").selection, "Again.")],
+)
+def test_ranges_move_to_the_files_clock_once_and_keep_their_voice(old, renew):
+    case = fspk.Case("late")
+    assert load_exhibit(case, case.exhibit("E1")).voice.spans[0, 0] > 4.9
+    renew(case)
+    renew(case)
+    exhibit = case.exhibit("E1")
+    assert exhibit.selection.ranges[0] == pytest.approx((5, 9), abs=0.1)
+    assert exhibit.description.revision > 1
+    assert exhibit.description.quality.pitch_hz < 150

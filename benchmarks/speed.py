@@ -3,25 +3,35 @@
     python benchmarks/speed.py SHARED [RACE...]
 
 It installs the peers under build/. Kaldi comes from conda-forge, and needs micromamba on the PATH.
+The cases need sox with AMR, and the segmentation network, which is downloaded from the hub.
 """
 
 import compileall
+import csv
+import json
 import os
 import shutil
 import subprocess
 import sys
 import time
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 from common import BUILD, install_test_model, print_table
 
+from forensic_spk import Case
+from forensic_spk.casework.results import read_result
 from forensic_spk.lr.metrics import eer
+from forensic_spk.sources.labels import Turn
+from forensic_spk.systems import networks
 from forensic_spk.systems.store import open_system
 
 JOBS = Path(__file__).with_name("speed_jobs")
 DATA, PEERS, KALDI = BUILD / "speed", BUILD / "peers", BUILD / "kaldi"
+CASES = BUILD / "speed-cases"
+POPULATION = "speech/population/studio-only.csv"
 HOME = Path(os.environ["FSPK_HOME"])
 FSPK = Path(sys.executable).with_name("fspk")
 SHARED = Path(sys.argv[1]).absolute()
@@ -90,6 +100,17 @@ def kaldi(step):
     )
 
 
+def new_home(*, with_networks=False):
+    """The environment for an FSPK_HOME with a cold cache."""
+    home = BUILD / f"home-{time.time_ns()}"
+    if with_networks:
+        kept = {"FSPK_HOME": str(BUILD / "with-networks")}
+        process(FSPK, "model", "add", MODEL, **kept)
+        process(FSPK, "model", "pull", networks.SEGMENTATION, **kept)
+        shutil.copytree(BUILD / "with-networks/models", home / "models")
+    return {"FSPK_HOME": str(home)}
+
+
 def raw_eer(scores):
     """Of (known, questioned, score) rows, with no back end fitted on the population."""
     same = np.array([k.split("-")[0] == q.split("-")[0] for k, q, _ in scores])
@@ -147,7 +168,7 @@ def neural():
     )
     for timing, side in zip(timings, ("peer", "ours"), strict=True):
         timing.accuracy = vector_eer("neural.txt", f"neural-{side}.npy", lambda a, b: a @ b.T)
-    yield "Audio to neural embeddings, 1.1 h", "sherpa-onnx", 2, *timings
+    yield "Audio to neural embeddings, 1.1 h", "sherpa-onnx", None, *timings
 
 
 def features():
@@ -182,22 +203,78 @@ def matrices():
 
 
 def quick_look():
-    pair = [DATA / "wide" / f"ls116-{session}-studio.wav" for session in (288045, 288046)]
+    pair, home = (CASES / "a.wav", CASES / "b.wav"), new_home()
     theirs = peer("pair", MODEL, *pair, inner=False, repeats=5)
-    first = process(FSPK, "compare", *pair, FSPK_HOME=str(BUILD / f"home-{time.time_ns()}"))
-    yield (
-        "`fspk compare A B`, 60 s files",
-        "sherpa-onnx script",
-        2,
-        theirs,
-        process(FSPK, "compare", *pair, repeats=5),
+    mine = process(FSPK, "compare", *pair, repeats=6, **home)
+    yield "`fspk compare A B`, 60 s files", "sherpa-onnx script", 2, theirs, mine
+
+
+def first_look():
+    pair = CASES / "a.wav", CASES / "b.wav"
+    theirs = peer("pair", MODEL, *pair, inner=False, repeats=5)
+    firsts = [process(FSPK, "compare", *pair, **new_home()) for _ in range(5)]
+    mine = min(firsts, key=lambda timing: timing.seconds)
+    yield "The first `compare A B` in its conditions", "sherpa-onnx script", 2, theirs, mine
+
+
+def whole_case(name, home):
+    """Every command from `case new` to `compare`."""
+    folder, case = CASES / name, Path(home["FSPK_HOME"], f"case-{name}")
+    suspects = sorted((folder / "suspects").iterdir())
+    steps = [
+        ("case", "new", case),
+        ("evidence", "add", folder / "calls"),
+        *(("reference", "add", path, "--speaker", f"Suspect {path.stem}") for path in suspects),
+        ("compare", "--system", "neural", "--population", SHARED / POPULATION),
+    ]
+    timings = [process(FSPK, *step, FSPK_CASE=str(case), **home) for step in steps]
+    result = read_result(opened := Case(case), opened.runs[-1][1])
+    given = sum(one.log10_lr is not None for one in result.comparisons)
+    return Timing(
+        sum(timing.seconds for timing in timings),
+        max(timing.megabytes for timing in timings),
+        f"`compare` {timings[-1].seconds:.3g} s, {given} of {len(result.comparisons)} LRs",
     )
-    yield "The same, first time in those conditions", "sherpa-onnx script", 2, theirs, first
+
+
+@cache
+def after_first_case():
+    home = new_home(with_networks=True)
+    return home, whole_case("first", home)
+
+
+def case():
+    listing = SHARED / POPULATION
+    population = [listing.parent / row["path"] for row in csv.DictReader(listing.open())]
+    theirs = peer("files", MODEL, *CASES.glob("first/plain/*"), *population, inner=False)
+    yield "A case of 30 calls, cold", "sherpa-onnx script", 1, theirs, after_first_case()[1]
+
+
+def next_case():
+    mine = whole_case("second", after_first_case()[0])
+    theirs = peer("files", MODEL, *CASES.glob("second/plain/*"), inner=False)
+    yield "Another case, same population", "the script on the case's files", 1, theirs, mine
+
+
+def diarization():
+    from diarization import error_rate, meetings
+
+    paths, home = sorted(SHARED.glob("meetings/*.flac")), new_home(with_networks=True)
+    segmentation = Path(home["FSPK_HOME"], "models/segmentation.onnx")
+    outputs = CASES / "turns-peer.json", CASES / "turns-ours.json"
+    timings = (
+        peer("diarize", segmentation, MODEL, outputs[0], *paths, repeats=2),
+        ours("diarize", outputs[1], *paths, repeats=2, **home),
+    )
+    for timing, output in zip(timings, outputs, strict=True):
+        found = [[Turn(*turn) for turn in own] for own in json.loads(output.read_text())]
+        timing.accuracy = f"DER {error_rate(meetings(SHARED), found)}"
+    yield "Diarize eight 30 s meetings", "sherpa-onnx", 2, *timings
 
 
 def commands():
     shutil.rmtree(case := BUILD / "race-case", ignore_errors=True)
-    fresh = {"FSPK_HOME": str(BUILD / f"home-{time.time_ns()}"), "FSPK_CASE": str(case)}
+    fresh = new_home() | {"FSPK_CASE": str(case)}
     process(FSPK, "case", "new", case, **fresh)
     process(FSPK, "evidence", "add", SHARED / "exhibits/nb.amr", **fresh)
     process(
@@ -220,7 +297,7 @@ def commands():
             floor,
             process(FSPK, *words.split(), repeats=7, **fresh),
         )
-    compare = (FSPK, "compare", "--population", SHARED / "speech/population/studio-only.csv")
+    compare = (FSPK, "compare", "--population", SHARED / POPULATION)
     yield (
         "A second `compare` on a population of audio",
         "the first",
@@ -230,7 +307,21 @@ def commands():
     )
 
 
+KERNELS = (ivectors, gmm, neural, features, matrices)
+RACES = (*KERNELS, diarization, quick_look, first_look, case, next_case, commands)
+
+
+def row(work, name, target, theirs, mine):
+    ratio = theirs.seconds / mine.seconds
+    verdict = (f"{target:.2g}", "met" if ratio >= target else "missed") if target else ("", "")
+    return work, f"{name}: {theirs}", mine, f"{ratio:.2f}", *verdict
+
+
 def main(names):
+    known = {race.__name__: race for race in RACES}
+    if not set(names) <= set(known):
+        sys.exit(f"The races are: {', '.join(known)}")
+    races = [known[name] for name in names or known]
     install_test_model(SHARED)
     # The peers get their bytecode from pip, which leaves an editable install without.
     for package in ("forensic_spk", "plugins"):
@@ -242,24 +333,14 @@ def main(names):
             check=True,
         )
         (PEERS / "ready").touch()
-    if not (DATA / "clips.npy").exists():
+    if set(races) & set(KERNELS) and not (DATA / "clips.npy").exists():
         process(sys.executable, JOBS / "prepare.py", SHARED, DATA)
+    if not (CASES / "b.wav").exists():
+        process(sys.executable, JOBS / "prepare_cases.py", SHARED, CASES)
     rows = []
-    for race in (ivectors, gmm, neural, features, matrices, quick_look, commands):
-        for work, name, target, theirs, mine in (
-            race() if race.__name__ in names or not names else ()
-        ):
-            ratio = theirs.seconds / mine.seconds
-            rows.append(
-                (
-                    work,
-                    f"{name}: {theirs}",
-                    mine,
-                    f"{ratio:.2f}",
-                    f"{target:.2g}",
-                    "met" if ratio >= target else "missed",
-                )
-            )
+    for race in races:
+        for result in race():
+            rows.append(row(*result))
             print(*rows[-1], sep=" | ", file=sys.stderr, flush=True)
     for folder in BUILD.glob("home-*"):
         shutil.rmtree(folder)

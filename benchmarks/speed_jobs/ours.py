@@ -1,13 +1,16 @@
 """fspk's side of each race, through its Python API. It prints its seconds."""
 
+import json
 import sys
 import time
+from dataclasses import astuple
 from pathlib import Path
 
 import numpy as np
 
 from forensic_spk.api import Speech
 from forensic_spk.audio.channels import load
+from forensic_spk.diarization import turns
 from forensic_spk.parallel import one_blas_thread, pmap
 from forensic_spk.registry import registry
 from forensic_spk.systems.store import open_system
@@ -28,6 +31,15 @@ def embed(data, system, listing, output):
 
     groups = [paths[start : start + 4] for start in range(0, len(paths), 4)]
     timed(lambda: np.save(Path(data, output), np.concatenate(list(pmap(vectors, groups)))))
+
+
+def diarize(output, *paths):
+    def work():
+        system = open_system("neural")
+        found = [turns.diarize(system, load(Path(path)).voice) for path in paths]
+        Path(output).write_text(json.dumps([list(map(astuple, own)) for own in found]))
+
+    timed(work)
 
 
 def features(data, kind):

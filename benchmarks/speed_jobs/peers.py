@@ -1,5 +1,6 @@
 """The peers' side of each race. It runs in their own environment, and prints its seconds."""
 
+import json
 import sys
 import time
 from pathlib import Path
@@ -39,6 +40,43 @@ def neural(data, model):
 def pair(model, first, second):
     embed = embedder(model)
     print("score", embed(first) @ embed(second))
+
+
+def files(model, *paths):
+    embed = embedder(model)
+    print(len([embed(path) for path in paths]))
+
+
+def diarize(segmentation, model, output, *paths):
+    import sherpa_onnx as sherpa
+    import soundfile
+
+    # sherpa-onnx reads these from the file. Protocol buffers merge when they are joined.
+    facts = {
+        "sample_rate": 16000, "window_size": 160000, "receptive_field_size": 991,
+        "receptive_field_shift": 270, "num_speakers": 3, "powerset_max_classes": 2,
+        "num_classes": 7,
+    }  # fmt: skip
+    content = Path(segmentation).read_bytes()
+    for key, value in facts.items():
+        entry = f"\n{len(key):c}{key}\x12{len(str(value)):c}{value}".encode()
+        content += b"\x72" + bytes([len(entry)]) + entry
+    (described := Path(output).with_suffix(".onnx")).write_bytes(content)
+
+    def work():
+        network = sherpa.OfflineSpeakerSegmentationPyannoteModelConfig(str(described))
+        config = sherpa.OfflineSpeakerDiarizationConfig(
+            sherpa.OfflineSpeakerSegmentationModelConfig(network, num_threads=2),
+            sherpa.SpeakerEmbeddingExtractorConfig(model=model, num_threads=2),
+            sherpa.FastClusteringConfig(),
+        )
+        diarizer, found = sherpa.OfflineSpeakerDiarization(config), []
+        for path in paths:
+            turns = diarizer.process(soundfile.read(path, dtype="float32")[0]).sort_by_start_time()
+            found.append([(turn.start, turn.end, str(turn.speaker)) for turn in turns])
+        Path(output).write_text(json.dumps(found))
+
+    timed(work)
 
 
 def features(data, kind):

@@ -18,11 +18,12 @@ MOST_SPEAKERS = 20
 MOST_SIZE, MOST_RETURNS = 5.0, 4
 """More speech or more turns prove no more: over an hour, one voice drifts and comes back too."""
 RETURN_POWER = 0.4
-HEARD = 0.1
+HEARD = 0.14
 """What the segmentation network's word adds to a contrast, or takes from it."""
 TRIAL_SHARE = 0.7
 """Parts that hold several voices each blur, so a weak split is tried, and undone if it stays so."""
 SWITCH_COST = 1.5
+LEAST_SIGNAL = 0.1
 
 
 @dataclass(frozen=True)
@@ -42,12 +43,17 @@ class Split:
 
 
 def distance(first: Array, second: Array) -> float:
-    """Squared, between two groups' true means: the windows' own noise is taken out."""
-    groups, spare = (first, second), len(first) + len(second) - 2
+    """Squared, between two groups' true means: the windows' own noise is taken out.
+
+    The more of a unit vector is noise, the closer all voices lie, and half of that is made good.
+    """
+    if not (spare := len(first) + len(second) - 2):
+        return 0.0
+    groups = (first, second)
     means = [group.mean(axis=0) for group in groups]
-    spread = sum(float(((g - m) ** 2).sum()) for g, m in zip(groups, means, strict=True))
-    noise = spread / max(spare, 1) / _size(first, second)
-    return float(((means[0] - means[1]) ** 2).sum()) - noise if spare else 0.0
+    noise = sum(float(((g - m) ** 2).sum()) for g, m in zip(groups, means, strict=True)) / spare
+    apart = float(((means[0] - means[1]) ** 2).sum()) - noise / _size(first, second)
+    return apart / math.sqrt(max(1 - noise, LEAST_SIGNAL))
 
 
 def contrast(windows: Windows, first: Array, second: Array) -> float:
@@ -63,12 +69,13 @@ def contrast(windows: Windows, first: Array, second: Array) -> float:
     return float(apart * weight + HEARD * windows.heard_apart(first, second))
 
 
-def best_split(windows: Windows, group: Array, least: int = LEAST_WINDOWS) -> Split:
-    """A part under `least` windows needs the segmentation network's word."""
+def best_split(windows: Windows, group: Array) -> Split:
+    """A part under LEAST_WINDOWS needs the segmentation network's word."""
     best, most = Split(-math.inf, (group,)), -math.inf
     for side in _candidates(windows, group):
         first, second = group[side], group[~side]
-        if min(len(first), len(second)) >= least or windows.heard_apart(first, second) > 0.2:
+        is_enough = min(len(first), len(second)) >= LEAST_WINDOWS
+        if is_enough or windows.heard_apart(first, second) > 0.2:
             apart = distance(windows.vectors[first], windows.vectors[second])
             if (explained := apart * _size(first, second)) > most:
                 best, most = Split(contrast(windows, first, second), (first, second)), explained
@@ -92,13 +99,25 @@ def group_by_voice(windows: Windows, threshold: float, speakers: int | None = No
             break
         groups[i] = np.union1d(groups[i], groups.pop(j))
     while len(groups) < min(speakers or 1, len(everything)):
-        options = [best_split(windows, group, least=1) for group in groups]
+        options = [_forced_split(windows, group) for group in groups]
         index = max(range(len(groups)), key=lambda i: options[i].contrast)
         groups[index : index + 1] = options[index].parts
     labels = np.zeros(len(everything), int)
     for number, group in enumerate(groups):
         labels[group] = number
     return labels
+
+
+def _forced_split(windows: Windows, group: Array) -> Split:
+    """A speaker who was not found probably says little, so small parts and lone turns may win."""
+    best = Split(-math.inf, (group,))
+    for side in _candidates(windows, group):
+        first, second = group[side], group[~side]
+        value = distance(windows.vectors[first], windows.vectors[second])
+        value *= math.sqrt(min(_size(first, second), MOST_SIZE))
+        if (value := value + HEARD * windows.heard_apart(first, second)) > best.contrast:
+            best = Split(value, (first, second))
+    return best
 
 
 def _size(first: Array, second: Array) -> float:

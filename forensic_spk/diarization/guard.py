@@ -15,8 +15,8 @@ from forensic_spk.systems import networks
 from forensic_spk.systems.store import open_system
 
 REVISION = 2
-DOUBTFUL = {"classic": 0.45, "campplus": 0.32}
-SEVERAL = {"classic": 0.6, "campplus": 0.43}
+DOUBTFUL = {"classic": 1.0, "campplus": 0.8}
+SEVERAL = {"classic": 1.37, "campplus": 0.61}
 """Contrasts, by the best model at hand. No other model has a threshold, and so none is asked."""
 SAMPLE_WINDOWS = {"classic": 32, "campplus": 20}
 

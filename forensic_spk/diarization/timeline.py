@@ -23,7 +23,8 @@ BRIDGED_S = 1.0
 """A pause this short stays inside a turn."""
 INTERRUPTED_S = 0.4
 """The same, where somebody else speaks in the pause."""
-MARGIN_S = 0.15
+MARGIN_S, SOFT_FRAMES = 0.15, 3
+"""What a turn takes of the pause beside it, without the network and with it."""
 SPEECH, OVERLAP = 0.4, 0.28
 """Under a half: to miss a second voice is worse than to propose one."""
 LEAST_WINDOW_S, LEAST_TURN_S = 0.4, 0.1
@@ -108,12 +109,12 @@ class Heard:
         """Unless `speakers` is given, the last is a voice that is heard only in overlap."""
         counts, label_of = self.segmentation.counts, self._spread(steps)
         scores = self._activity(label_of, speakers or steps.max() + 2)
+        wanted = (counts[:, 1:].sum(axis=1) > SPEECH) * (1 + self.segmentation.overlap(OVERLAP))
         # The network misses many changes between like voices, so a frame's own label comes first.
-        every, run = np.arange(len(counts)), np.cumsum(counts[:, 1] <= 0.5)
+        every, run = np.arange(len(counts)), np.cumsum(wanted != 1)
         nearest = self.frames[np.searchsorted((self.frames[:-1] + self.frames[1:]) / 2, every)]
         is_near = (run[nearest] == run) & (np.abs(nearest - every) * FRAME_S < NEAR_S)
         scores[every, label_of[nearest]] += np.where(is_near, 2, 0.01)
-        wanted = (counts[:, 1:].sum(axis=1) > SPEECH) * (1 + self.segmentation.overlap(OVERLAP))
         speaks = np.argsort(np.argsort(-scores, axis=1), axis=1) < wanted[:, None]
         limits = spans.merged(self.voice.spans + np.array([-NEAR_S, NEAR_S]), BRIDGED_S)
         limits = np.clip(limits, 0, self.voice.signal.duration_s)
@@ -142,8 +143,8 @@ class Heard:
 
 
 def _bridged(own: Array, anyone: Array) -> Array:
-    """The stretches of one speaker's frames, with their short pauses."""
-    own = own.copy()
+    """The stretches of one speaker's frames, with their short pauses and their soft ends."""
+    own = own | (np.convolve(own, np.ones(2 * SOFT_FRAMES + 1), "same") > 0) & ~anyone
     for start, end in spans.runs(own).ravel()[1:-1].reshape(-1, 2):
         limit_s = INTERRUPTED_S if anyone[start:end].any() else BRIDGED_S
         own[start:end] = (end - start) * FRAME_S < limit_s

@@ -23,7 +23,7 @@ from forensic_spk.systems.system import System
 
 REVISION = 2
 PASSES = 3
-TWO_VOICES = {"classic": 0.42, "campplus": 0.36}
+TWO_VOICES = {"classic": 1.05, "campplus": 0.5}
 """The contrast from which two groups are two speakers. No other model has a threshold."""
 
 

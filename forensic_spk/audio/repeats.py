@@ -17,8 +17,8 @@ from forensic_spk.remarks import Remark, remark
 
 SHORTEST_S = 1.0
 """Of speech. A pitch period or a syllable can repeat by itself."""
-KEY_FRAMES = (0, 3, 6)
-LEAST_VOTES = 3
+KEY_FRAMES = (0, 1, 3)
+LEAST_VOTES = 2
 MOST_PROPOSALS = 200
 MOST_FINDINGS = 3
 STEP_S = 0.25

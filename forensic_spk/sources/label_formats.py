@@ -12,7 +12,7 @@ from forensic_spk.errors import SourceError
 from forensic_spk.sources import textgrid
 from forensic_spk.sources.lists import parse_channel
 from forensic_spk.sources.times import TimeColumns, parse_time, time_heading
-from forensic_spk.storage.tables import Row, find_table, number, read_bytes, read_text
+from forensic_spk.storage.tables import Row, find_table, number, read_bytes, read_text, visible
 
 ALIASES = {
     "from": "start",
@@ -77,7 +77,7 @@ def _read(path: Path) -> Iterator[Interval]:
     name, content = path.name, read_bytes(path)
     if content.startswith(textgrid.BINARY):
         return _textgrid(name, content)
-    text = "\n".join(read_text(path).splitlines())
+    text = visible("\n".join(read_text(path).splitlines()))
     if textgrid.is_textgrid(text):
         return _textgrid(name, text)
     if "<ANNOTATION_DOCUMENT" in text[:2000]:
@@ -132,7 +132,7 @@ def _rttm(name: str, text: str) -> Iterator[Interval]:
     channels = {found["channel"] for _, found in lines if found}
     for line_number, found in lines:
         try:
-            if not found:
+            if not found or "<NA> " in found["label"]:
                 raise ValueError(line_number)
             start, length = number(found["start"]), parse_time(found["length"])
             channel = found["channel"]

@@ -11,7 +11,7 @@ from forensic_spk.audio.facts import Selection
 from forensic_spk.errors import SourceError
 from forensic_spk.sources.folders import files_in
 from forensic_spk.sources.times import TO_THE_END_S, TimeColumns
-from forensic_spk.storage.tables import Row, column_name, number, read_table, read_text
+from forensic_spk.storage.tables import Row, column_name, number, read_table, read_text, visible
 
 ALIASES = {
     "file": "path",
@@ -104,7 +104,7 @@ def matching(listed: Sequence[Listed], filters: Sequence[str]) -> list[int]:
 
 
 def _key(text: str) -> str:
-    return " ".join(normalize("NFKC", text).casefold().split())
+    return " ".join(normalize("NFKC", visible(text)).casefold().split())
 
 
 def _from_row(row: Row, times: TimeColumns, folder: Path, missing_ok: bool) -> Listed:

@@ -43,6 +43,11 @@ def read_text(path: Path) -> str:
         ) from None
 
 
+def visible(text: str) -> str:
+    """Without the colour codes, NULs and invisible marks that make two equal names differ."""
+    return re.sub(r"\x1b\[[\d;]*m|[\0\u200b\u200e\u200f\u202a-\u202e\ufeff]", "", text)
+
+
 def number(text: str) -> float:
     """A finite number with a decimal point or comma. Raises ValueError."""
     value = float(normalize("NFKC", text).replace(",", ".").replace("\N{MINUS SIGN}", "-"))

@@ -35,7 +35,7 @@ def encoded(container, codec, samples=SPEECH, *, shift=None, video_s=0, tracks=1
             for _ in range(video_s):
                 packets += video.encode(av.VideoFrame(16, 16, "yuv420p"))
         for stream in streams:
-            stream.bit_rate = 64000
+            stream.codec_context.bit_rate = 64000
             frame = av.AudioFrame.from_ndarray(samples[None], "fltp", "mono")
             frame.sample_rate, frame.pts = 16000, 0
             for packet in (*stream.encode(frame), *stream.encode(None)):

@@ -67,6 +67,7 @@ def test_what_another_speaker_overlaps_is_left_out(suffix):
         "Start;End;Label\n\n1,5;3,25;a\n",
         "1.5 3.25 A",
         "1.5,3.25,A",
+        "1.5\t2\tA\n2\t3.25\t\u200eA\n",
         "Labels of the call\n0\t10\tinterview\n1.5\t3.25\tA\n",
         "id,start,end,speaker\n1,1.5,3.25,A\n",
         "who start duration\nA 1.5 1.75\n",

@@ -150,6 +150,11 @@ class VectorModeler(Modeler[SettingsT], ABC):
     cohort_share: ClassVar[float] = 1 / 3
     """A score is measured against this share of the population, the nearest. It is no count, so
     that scores keep their scale when speakers are held out."""
+    pools: ClassVar[bool] = False
+    """Whether the mean of 2 s windows' vectors serves as well as the vector of all the speech.
+
+    The host then represents each window once, for every length of speech that it needs.
+    """
 
     def enrol(self, recordings: Sequence[Array]) -> Array:
         return sum(recordings[1:], recordings[0]) / len(recordings)
@@ -162,6 +167,10 @@ class VectorModeler(Modeler[SettingsT], ABC):
     @abstractmethod
     def score_vectors(self, speakers: Array, tests: Array) -> Array:
         """(m, n) scores of (m, d) against (n, d) vectors."""
+
+    def scaled(self, vectors: Array) -> Array:
+        """(n, d) vectors with each axis weighted by how well it tells speakers apart."""
+        return vectors
 
     def adapt(self, vectors: Array, speakers: Array) -> "VectorModeler[SettingsT]":
         """This modeler with its back end refitted to centred (n, d) population vectors."""

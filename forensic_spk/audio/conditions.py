@@ -1,6 +1,7 @@
 """Rounding a recording's conditions to a grid, and the steps from one condition to another."""
 
 import dataclasses
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -13,15 +14,16 @@ from forensic_spk.audio.simulate import Degradation
 from forensic_spk.errors import FspkError
 from forensic_spk.remarks import Remark, remark
 
-DURATIONS_S = (3.0, 5.0, 8.0, 12.0, 20.0, 30.0, 45.0)
-LEAST_FOR_LR_S = 3.0
-CLEAN_DB = 27.5
+DURATIONS_S = (3.0, 4.0, 6.0, 8.0, 12.0, 24.0, 48.0)
+LEAST_FOR_LR_S = DURATIONS_S[0]
+CLEAN_DB = 25.0
+NOISE_LEVELS_DB = {CLEAN_DB: None, 14.0: 20.0, 7.5: 10.0, -math.inf: 5.0}
+"""From each measured level up, the level that the population is brought to."""
 NOISIEST_DB = 2.5
-SNR_STEP_DB = 5
 NARROWEST_HZ = (900, 2000)
-DRY_S, DRY_IN_NOISE_S = 0.25, 0.32
-"""Under these, reverberation cannot be told from the way speech, or babble, itself dies away."""
-REVERBS_S = (0.28, 0.4, 0.6, 0.9, 1.4)
+DRY_S = 0.33
+"""Under this, reverberation cannot be told from the way speech, or babble, itself dies away."""
+REVERBS_S = (0.4, 0.6, 0.9, 1.4)
 MOST_REVERB_S = 2.0
 SEVERITY = {"none": 0, "g711": 1, "opus": 2, "mp3": 2, "aac": 2, "gsm": 3, "amr": 3}
 UNTOUCHED = Degradation()
@@ -42,25 +44,62 @@ def grid_duration(net_speech_s: float) -> float:
 
 
 def on_grid(quality: Quality) -> Degradation:
-    narrow = quality.high_hz < NARROWBAND_HZ
-    low_hz = 600 if quality.low_hz >= 550 else 300 if narrow and quality.low_hz >= 190 else 0
-    if narrow:
-        high_hz = 2400 if quality.high_hz < 3000 else 3400 if low_hz else 4000
-    else:
-        high_hz = 5500 if quality.high_hz < 6500 else 8000
-    snr_db = max(SNR_STEP_DB * round(quality.snr_db / SNR_STEP_DB), SNR_STEP_DB)
-    # A narrowband file rarely shows what it went through: most calls cross a mobile network.
-    codec = "gsm" if narrow and SEVERITY[quality.codec] < 2 else quality.codec
+    """The grid is coarse: finer steps cost a pass over the population each, and move no LR."""
+    low_hz, high_hz, codec = 600 * (quality.low_hz >= 550), 8000, quality.codec
+    if quality.high_hz < NARROWBAND_HZ:
+        low_hz, high_hz = (
+            low_hz or 300 * (quality.low_hz >= 190),
+            2400 if quality.high_hz < 3000 else 3400,
+        )
+        high_hz = 4000 if high_hz == 3400 and not low_hz else high_hz
+        # A narrowband file rarely shows what it went through: most calls cross a mobile network.
+        codec = codec if SEVERITY[codec] == 2 else "gsm"
     reverb_s = min(REVERBS_S, key=lambda step: abs(step - quality.reverb_s) / step)
-    is_dry = quality.reverb_s < (DRY_S if snr_db > 20 else DRY_IN_NOISE_S)
     return Degradation(
-        reverb_s=0.0 if is_dry else reverb_s,
-        snr_db=None if quality.snr_db >= CLEAN_DB else float(snr_db),
+        reverb_s=0.0 if quality.reverb_s < DRY_S else reverb_s,
+        snr_db=next(level for edge, level in NOISE_LEVELS_DB.items() if quality.snr_db >= edge),
         low_hz=low_hz,
         high_hz=high_hz,
         clipped=quality.clipped_fraction > CLIPPED,
         codec=codec,
     )
+
+
+def unmatchable(name: str, quality: Quality) -> Remark | None:
+    """Why no LR can rest on a recording, whatever the population, if that is so."""
+    if quality.net_speech_s < LEAST_FOR_LR_S:
+        return remark(
+            "too-short",
+            "{name} has {seconds} s of speech, and an LR needs {least} s.",
+            name=name,
+            seconds=math.floor(10 * quality.net_speech_s) / 10,
+            least=f"{LEAST_FOR_LR_S:g}",
+        )
+    if quality.snr_db < NOISIEST_DB:
+        return remark(
+            "too-noisy",
+            "The population cannot be matched to {name}: its noise is about as loud as its speech "
+            "({level} dB).",
+            name=name,
+            level=f"{quality.snr_db:.0f}",
+        )
+    if quality.low_hz > NARROWEST_HZ[0] or quality.high_hz < NARROWEST_HZ[1]:
+        return remark(
+            "too-narrow",
+            "The population cannot be matched to {name}: its speech covers only {low} to "
+            "{high} Hz.",
+            name=name,
+            low=quality.low_hz,
+            high=quality.high_hz,
+        )
+    if quality.reverb_s > MOST_REVERB_S:
+        return remark(
+            "too-reverberant",
+            "The population cannot be matched to {name}: its reverberation lasts over {time} s.",
+            name=name,
+            time=f"{MOST_REVERB_S:g}",
+        )
+    return None
 
 
 def beyond_matching(quality: Quality) -> str:
@@ -122,10 +161,10 @@ def shortfalls(quality: Quality, target: Degradation) -> list[str]:
     """The ways in which a recording is already clearly worse than `target`."""
     own = on_grid(quality)
     worse = {
-        "narrower in band": own.high_hz < 0.65 * target.high_hz or own.low_hz > target.low_hz + 200,
-        "noisier": quality.snr_db < (target.snr_db or CLEAN_DB) - SNR_STEP_DB,
-        "more reverberant": quality.reverb_s > 1.25 * max(target.reverb_s, DRY_IN_NOISE_S),
-        "more heavily coded": SEVERITY[own.codec] > SEVERITY[target.codec] + 1,
+        "narrower": own.high_hz < 0.65 * target.high_hz or own.low_hz > target.low_hz + 200,
+        "noisier": quality.snr_db < (target.snr_db or CLEAN_DB) - 6,
+        "reverberant": quality.reverb_s > 1.25 * max(target.reverb_s, DRY_S),
+        "coded": SEVERITY[own.codec] > SEVERITY[target.codec] + 1,
         "clipped": own.clipped and not target.clipped,
     }
     return [words for words, holds in worse.items() if holds]

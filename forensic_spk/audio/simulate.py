@@ -1,6 +1,8 @@
 """Degrading clean speech as a room, a noisy place and a channel would."""
 
+import math
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -9,9 +11,11 @@ from forensic_spk.api import Array
 from forensic_spk.audio.acoustics import frame_power
 from forensic_spk.audio.codecs import transcode
 from forensic_spk.audio.quality import snr_db
-from forensic_spk.audio.signal import resample
+from forensic_spk.audio.recording import Voice
+from forensic_spk.audio.signal import Signal, resample
 
 Noise: TypeAlias = Literal["mixed", "babble", "steady"]
+BLOCK_S = 60.0
 TALKERS = 5
 CLIPPED_FRACTION = 0.05
 
@@ -29,6 +33,19 @@ class Degradation:
     high_hz: int = 8000
     clipped: bool = False
     codec: str = "none"
+
+
+def degraded(voice: Voice, steps: Degradation, seed: str) -> Voice:
+    """`voice` after `steps`, with its speech found afresh as it would be in an exhibit."""
+    if steps == Degradation():
+        return voice
+    rng, signal = np.random.default_rng(int(seed[:16], 16)), None
+    edges = np.linspace(0, voice.net_speech_s, math.ceil(voice.net_speech_s / BLOCK_S) + 1)
+    for start_s, end_s in pairwise(edges):
+        speech = voice.portion(start_s, end_s).speech(voice.signal.rate_hz, pause_s=0.3)
+        samples, rate_hz = degrade(speech.samples, speech.rate_hz, steps, rng)
+        (signal := signal or Signal(rate_hz)).append(samples)
+    return Voice.find(signal) if signal else voice
 
 
 def degrade(

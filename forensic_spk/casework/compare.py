@@ -5,21 +5,21 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from forensic_spk.audio.channels import WHOLE, load
+from forensic_spk.audio.channels import WHOLE
 from forensic_spk.audio.facts import Selection
+from forensic_spk.audio.recording import Recording
 from forensic_spk.casework.case import Case
-from forensic_spk.casework.exhibits import load_exhibit
+from forensic_spk.casework.exhibits import load_exhibit, load_screened
 from forensic_spk.casework.plans import merged, ways_on
 from forensic_spk.casework.records import Exhibit, Run
-from forensic_spk.comparison.plan import Plan
+from forensic_spk.comparison.plan import Plan, Task
 from forensic_spk.comparison.results import Examined, Result
-from forensic_spk.comparison.rules import Comparer, open_matcher
-from forensic_spk.comparison.specimens import Specimen
+from forensic_spk.comparison.run import open_matcher, run
 from forensic_spk.errors import CaseError
-from forensic_spk.parallel import pmap
+from forensic_spk.parallel import one_job, pmap
 from forensic_spk.populations.store import BUILTIN
 from forensic_spk.sources.lists import parse_sex
-from forensic_spk.storage import arrays, files
+from forensic_spk.storage import files
 from forensic_spk.storage.cache import Cache
 from forensic_spk.systems.store import default_system
 from forensic_spk.systems.system import System
@@ -54,25 +54,37 @@ def compare(
     system = _system_for(case, plan, train_data)
     plan = replace(plan, system=plan.system or system.spec.name)
     store = Cache(case.folder / "cache")
-    comparer = Comparer(open_matcher(plan, system), plan, store, halves=True)
-    result = comparer.run(
-        *([_specimen(case, one) for one in side] for side in (evidence, references))
-    )
+    examined = [_examined(case, one) for one in (*evidence, *references)]
+    speakers = dict.fromkeys(one.speaker for one in references)
+    tasks = [
+        Task(
+            one.id, one.name, (one.id,), name, tuple(r.id for r in references if r.speaker == name)
+        )
+        for one in evidence
+        for name in speakers
+    ]
+    with one_job():
+        matcher = open_matcher(plan, system)
+        outcome = run(
+            matcher, plan, examined, tasks, partial(load_exhibit, case), store, halves=True
+        )
 
     with case.writing():
         system_file = case.store("data/{}.npz", system.pack())
-        stored, bases = dict(system_file), []
-        for scales in comparer.validator.made.values():
-            stored |= (file := case.store("data/{}.npz", arrays.pack(None, scales.stored())))
-            bases.append(replace(scales.basis, file=next(iter(file))))
-        result = replace(result, bases=tuple(bases))
+        stored = dict(system_file)
+
+        def keep(content: bytes) -> str:
+            stored.update(file := case.store("data/{}.npz", content))
+            return next(iter(file))
+
+        result = outcome.stored(keep)
         stored |= (file := case.store("results/{}.json", files.to_json(result)))
         before = case.primary_run
         rests_on = (next(iter(system_file)), result.population.sha256)
         unchanged = plan == case.plan and (
             not before or (before[1].system_file, before[1].population_sha256) == rests_on
         )
-        run = Run(
+        made = Run(
             result=next(iter(file)),
             plan=plan,
             system_file=next(iter(system_file)),
@@ -81,7 +93,7 @@ def compare(
             gave_lrs=any(one.log10_lr is not None for one in result.comparisons),
             reason=reason.strip(),
         )
-        case.record("compare", run, stored, result.versions)
+        case.record("compare", made, stored, result.versions)
     store.trim()
     Cache.shared().trim()
     return result
@@ -101,19 +113,22 @@ def quick_look(
     plan = merged(Plan(population=BUILTIN), choices)
     jobs = [("Q", Path(questioned), questioned_selection, "")]
     jobs += [(f"K{n}", Path(path), known_selection, "known") for n, path in enumerate(known, 1)]
-    first, *others = pmap(_loose_specimen, jobs, "Reading recordings", local=True)
+    examined, loaded = zip(*pmap(_loose, jobs, "Reading recordings", local=True), strict=True)
+    audio = {one.id: recording for one, recording in zip(examined, loaded, strict=True)}
     system = _installed_system(plan, train_data)
     plan = replace(plan, system=system.spec.name)
-    result = Comparer(open_matcher(plan, system), plan).run(
-        [replace(first, sex=parse_sex(sex))], others
-    )
+    first = replace(examined[0], sex=parse_sex(sex))
+    task = Task(first.id, first.name, (first.id,), "known", tuple(audio)[1:])
+    with one_job():
+        matcher = open_matcher(plan, system)
+        outcome = run(matcher, plan, [first, *examined[1:]], [task], lambda one: audio[one.id])
     Cache.shared().trim()
-    return result
+    return outcome.result
 
 
-def _specimen(case: Case, exhibit: Exhibit) -> Specimen:
+def _examined(case: Case, exhibit: Exhibit) -> Examined:
     case.checked(exhibit.path)
-    examined = Examined(
+    return Examined(
         exhibit.id,
         exhibit.name,
         exhibit.sha256,
@@ -121,25 +136,25 @@ def _specimen(case: Case, exhibit: Exhibit) -> Specimen:
         exhibit.selection,
         exhibit.description,
         exhibit.state,
+        sex=exhibit.sex,
     )
-    return Specimen(examined, partial(load_exhibit, case, exhibit), exhibit.sex)
 
 
-def _loose_specimen(job: tuple[str, Path, Selection, str]) -> Specimen:
+def _loose(job: tuple[str, Path, Selection, str]) -> tuple[Examined, Recording]:
     label, path, selection, speaker = job
-    recording = load(path, selection=selection)
+    recording = load_screened(path, path.name, selection)
     examined = Examined(
         label, recording.name, files.file_sha256(path), speaker, selection, recording.description
     )
-    return Specimen(examined, lambda: recording)
+    return examined, recording
 
 
 def _system_for(case: Case, plan: Plan, train_data: str | Path | None) -> System:
     """A case keeps its own copy of a system, which no later change of the installed one touches."""
     if plan.population != BUILTIN and not train_data:
-        for _, run in reversed(case.runs):
-            if run.plan.system == plan.system and run.primary:
-                return System.load(case.checked(run.system_file))
+        for _, one in reversed(case.runs):
+            if one.plan.system == plan.system and one.primary:
+                return System.load(case.checked(one.system_file))
     return _installed_system(plan, train_data)
 
 

@@ -1,108 +1,117 @@
 """The stages that learn from a population: centring, adaptation and score normalisation."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from forensic_spk.api import Array, Arrays, Modeler, VectorModeler
-from forensic_spk.errors import PluginError
+from forensic_spk.lr.fit import Measure
 from forensic_spk.parallel import pmap
 from forensic_spk.populations.matching import Side
-from forensic_spk.storage import files
+from forensic_spk.storage import arrays, files
 from forensic_spk.storage.cache import Cache
+from forensic_spk.systems import gauge
+from forensic_spk.systems.pieces import Pieces
+from forensic_spk.systems.scoring import enrol, raw_scores
 from forensic_spk.systems.system import System
 
 LEAST_COHORT = 5
-SCORING_BLOCK = 64
+SIDES = ("questioned", "known")
 
 
 @dataclass(frozen=True)
 class TrialData:
     """All that a validation needs of a population. It holds neither audio nor names.
 
-    `arrays` has ``female`` for each speaker number, and ``<side>/speakers`` and ``<side>/sessions``
-    for the sides ``questioned`` and ``known``. A part that gives vectors adds ``<side>/<part>``;
-    any other adds its (questioned, known) raw scores as ``scores/<part>``.
+    Each pair is of the questioned side and the known one.
     """
 
-    arrays: Arrays
+    female: Array
+    """For each speaker number."""
+    speakers: tuple[Array, Array]
+    sessions: tuple[Array, Array]
+    pieces: tuple[Pieces, Pieces]
+    scores: dict[int, Array]
+    """The (questioned, known) raw scores of each part that gives no vectors, in place of them."""
+    mirrored: bool
+    """Whether both sides are in one condition, so that A against B is B against A."""
 
     @classmethod
     def of(cls, system: System, questioned: Side, known: Side) -> "TrialData":
-        everyone = [*questioned.members, *known.members]
+        assert questioned.pieces and known.pieces
         # Numbered by their audio, so that renaming speakers or files cannot move an LR.
-        by_audio = sorted(everyone, key=lambda member: member.file.sha256)
+        by_audio = sorted([*questioned.members, *known.members], key=lambda m: m.file.sha256)
         sexes = {member.speaker: member.sex for member in by_audio}
         speakers = {name: number for number, name in enumerate(sexes)}
-        sessions = {(m.speaker, m.session): number for number, m in enumerate(everyone)}
-        arrays: dict[str, Array] = {"female": np.array([sex == "F" for sex in sexes.values()])}
-        for name, side in (("questioned", questioned), ("known", known)):
-            arrays[f"{name}/speakers"] = np.array([speakers[m.speaker] for m in side.members])
-            arrays[f"{name}/sessions"] = np.array(
-                [sessions[m.speaker, m.session] for m in side.members]
-            )
+        sessions = {(m.speaker, m.session): number for number, m in enumerate(by_audio)}
+        scores = {}
         for n, part in enumerate(system.parts):
-            if part.gives_vectors:
-                arrays[f"questioned/{n}"] = np.stack(questioned.parts[n])
-                arrays[f"known/{n}"] = np.stack(known.parts[n])
-            else:
+            if not part.gives_vectors:
+                own = (questioned.pieces.parts[n], known.pieces.parts[n])
                 key = files.digest("scores", questioned.key, known.key, n)
-                make = partial(
-                    _population_scores, part.modeler, questioned.parts[n], known.parts[n]
-                )
-                arrays[f"scores/{n}"] = Cache.shared().fetch(key, type(None), make)[1]["scores"]
-        return cls(arrays)
+                make = partial(_population_scores, part.modeler, *own)
+                scores[n] = Cache.shared().fetch(key, type(None), make)[1]["scores"]
 
-    @property
-    def female(self) -> Array:
-        return self.arrays["female"]
+        def described(side: Side, pieces: Pieces) -> tuple[Array, Array, Pieces]:
+            return (
+                np.array([speakers[m.speaker] for m in side.members]),
+                np.array([sessions[m.speaker, m.session] for m in side.members]),
+                replace(
+                    pieces, parts=[[] if n in scores else p for n, p in enumerate(pieces.parts)]
+                ),
+            )
 
-    @property
-    def speakers(self) -> tuple[Array, Array]:
-        return self.arrays["questioned/speakers"], self.arrays["known/speakers"]
+        (a, b, c), (x, y, z) = (
+            described(questioned, questioned.pieces),
+            described(known, known.pieces),
+        )
+        first, second = questioned.match.cell, known.match.cell
+        mirrored = (first.condition, first.label) == (second.condition, second.label)
+        female = np.array([sex == "F" for sex in sexes.values()])
+        return cls(female, (a, x), (b, y), (c, z), scores, mirrored)
 
-    def held_out_scores(self, system: System, held: Array) -> tuple[Array, Array, Array]:
-        """Rows, columns and (rows, columns, parts) scores among the speakers marked in `held`.
+    def stored(self) -> Arrays:
+        stored = {"female": self.female, "mirrored": np.array(self.mirrored)}
+        stored |= {f"scores/{part}": scores for part, scores in self.scores.items()}
+        for n, side in enumerate(SIDES):
+            own = {"speakers": self.speakers[n], "sessions": self.sessions[n]}
+            stored |= arrays.prefixed(side, {**own, **self.pieces[n].stored()})
+        return stored
 
-        Every stage is fitted on the other speakers alone (rule 4).
-        """
-        rows, columns = (np.flatnonzero(held[speakers]) for speakers in self.speakers)
-        scores = []
-        for n, part in enumerate(system.parts):
-            if isinstance(part.modeler, VectorModeler):
-                stage = Stage(part.modeler, self, n, ~held)
-                scores.append(
-                    stage.scores(
-                        self.arrays[f"questioned/{n}"][rows], self.arrays[f"known/{n}"][columns]
-                    )
-                )
-            else:
-                scores.append(self.arrays[f"scores/{n}"][np.ix_(rows, columns)])
-        return rows, columns, np.stack(scores, axis=2).astype(float)
+    @classmethod
+    def restored(cls, stored: Arrays) -> "TrialData":
+        first, second = (arrays.under(side, stored) for side in SIDES)
+        return cls(
+            stored["female"],
+            (first["speakers"], second["speakers"]),
+            (first["sessions"], second["sessions"]),
+            (Pieces.restored(first), Pieces.restored(second)),
+            {int(part): scores for part, scores in arrays.under("scores", stored).items()},
+            bool(stored["mirrored"]),
+        )
+
+    @cached_property
+    def vectors(self) -> dict[int, tuple[Array, Array]]:
+        """Of each part that gives them, as matrices."""
+        return {
+            n: (np.array(first), np.array(second))
+            for n, (first, second) in enumerate(zip(*(p.parts for p in self.pieces), strict=True))
+            if n not in self.scores
+        }
 
 
 class Stage:
-    """One vector part's back end, fitted on the speakers marked in `used`."""
+    """One vector part's back end, fitted on the two sides' vectors and their speakers' numbers."""
 
     def __init__(
-        self, modeler: VectorModeler[Any], data: TrialData, part: int, used: Array
+        self, modeler: VectorModeler[Any], sides: Sequence[Array], speakers: Array
     ) -> None:
-        kept = [used[speakers] for speakers in data.speakers]
-        sides = [
-            data.arrays[f"{name}/{part}"][k]
-            for name, k in zip(("questioned", "known"), kept, strict=True)
-        ]
         self.means = [side.mean(axis=0) for side in sides]
         self.cohorts = [side - mean for side, mean in zip(sides, self.means, strict=True)]
-        labels = np.concatenate(
-            [speakers[k] for speakers, k in zip(data.speakers, kept, strict=True)]
-        )
-        self.modeler = modeler.adapt(np.vstack(self.cohorts), labels)
-        self._known: dict[tuple[int, bytes], tuple[Array, Array]] = {}
+        self.modeler = modeler.adapt(np.vstack(self.cohorts), speakers)
 
     def scores(self, questioned: Array, known: Array) -> Array:
         """(questioned, known) scores, by adaptive symmetric normalisation (Matejka et al. 2017).
@@ -110,72 +119,107 @@ class Stage:
         Each side's score is measured against its own best scores with the other side's cohort.
         """
         tests, speakers = questioned - self.means[0], known - self.means[1]
-        raw = self.modeler.score_vectors(speakers, tests)
-        test_mean, test_spread = self._against_cohort(tests, 0)
-        speaker_mean, speaker_spread = self._against_cohort(speakers, 1)
-        both: Array = (raw.T - speaker_mean) / speaker_spread + ((raw - test_mean) / test_spread).T
+        every = self.modeler.score_vectors(
+            np.vstack([speakers, self.cohorts[1]]), np.vstack([tests, self.cohorts[0]])
+        )
+        raw = every[: len(speakers), : len(tests)].T
+        test_mean, test_spread = self._of_best(every[len(speakers) :, : len(tests)].T)
+        speaker_mean, speaker_spread = self._of_best(every[: len(speakers), len(tests) :])
+        both: Array = (raw - speaker_mean) / speaker_spread + ((raw.T - test_mean) / test_spread).T
         return both / 2
 
-    def _against_cohort(self, vectors: Array, side: int) -> tuple[Array, Array]:
-        """The mean and spread of each vector's best scores. A case asks again for each pairing."""
-        if (key := (side, vectors.tobytes())) not in self._known:
-            score, cohort = self.modeler.score_vectors, self.cohorts[1 - side]
-            scores = score(vectors, cohort) if side else score(cohort, vectors).T
-            top = max(round(self.modeler.cohort_share * len(cohort)), LEAST_COHORT)
-            best = np.sort(scores, axis=1)[:, -top:]
-            self._known[key] = best.mean(axis=1), best.std(axis=1) + 1e-9
-        return self._known[key]
-
-
-def raw_scores(
-    modeler: Modeler[Any],
-    speakers: Sequence[Array],
-    tests: Sequence[Array],
-    label: str = "",
-) -> Array:
-    """(tests, speakers) scores, each speaker enrolled from one representation."""
-
-    def block(start: int) -> Array:
-        models = [modeler.enrol([one]) for one in speakers[start : start + step]]
-        return np.asarray(modeler.score(models, tests))
-
-    # Even blocks of a fixed size, so that rounding does not depend on the number of workers.
-    count = 2 * math.ceil(len(speakers) / (2 * SCORING_BLOCK))
-    step = math.ceil(len(speakers) / count)
-    scores = np.vstack(list(pmap(block, range(0, len(speakers), step), label, local=True))).T
-    if not np.isfinite(scores).all():
-        raise PluginError(f"{type(modeler).__name__} gave scores that are not finite numbers.")
-    return scores
-
-
-def _population_scores(
-    modeler: Modeler[Any], questioned: list[Array], known: list[Array]
-) -> tuple[None, Arrays]:
-    return None, {"scores": raw_scores(modeler, known, questioned, "Scoring the population")}
+    def _of_best(self, scores: Array) -> tuple[Array, Array]:
+        top = max(round(self.modeler.cohort_share * scores.shape[1]), LEAST_COHORT)
+        best = np.sort(scores, axis=1)[:, -top:]
+        return best.mean(axis=1), best.std(axis=1) + 1e-9
 
 
 class Scorer:
-    """Scores a case's recordings, with every stage fitted on all speakers but `without`."""
+    """Gives pairs their features (see `lr.fit`), with nothing fitted on the speakers in `held`."""
 
-    def __init__(self, system: System, data: TrialData, without: int = -1) -> None:
-        used = np.arange(len(data.female)) != without
+    def __init__(self, system: System, data: TrialData, held: Array | None = None) -> None:
+        self.system, self.data = system, data
+        held = np.zeros(len(data.female), bool) if held is None else held
+        kept = [~held[speakers] for speakers in data.speakers]
+        speakers = np.concatenate([own[k] for own, k in zip(data.speakers, kept, strict=True)])
 
-        def fitted(number: int) -> Stage | Modeler[Any]:
+        def fitted(number: int) -> Stage:
             modeler = system.parts[number].modeler
-            if isinstance(modeler, VectorModeler):
-                return Stage(modeler, data, number, used)
-            return modeler
+            assert isinstance(modeler, VectorModeler)
+            sides = [own[k] for own, k in zip(data.vectors[number], kept, strict=True)]
+            return Stage(modeler, sides, speakers)
 
-        self._parts = list(pmap(fitted, range(len(system.parts)), local=True))
-
-    def __call__(
-        self, questioned: Sequence[Sequence[Array]], known: Sequence[Sequence[Array]]
-    ) -> Array:
-        """(questioned, known, parts) scores, from each part's representations of the two sides."""
-        scores = [
-            part.scores(np.stack(tests), np.stack(speakers))
-            if isinstance(part, Stage)
-            else raw_scores(part, speakers, tests)
-            for part, tests, speakers in zip(self._parts, questioned, known, strict=True)
+        numbers = list(data.vectors)
+        self._stages = dict(zip(numbers, pmap(fitted, numbers, local=True), strict=True))
+        self._centres = [
+            [own[k].mean(axis=0) for own in self._positions(pieces)]
+            for pieces, k in zip(data.pieces, kept, strict=True)
         ]
-        return np.stack(scores, axis=2).astype(float)
+
+    def __call__(self, questioned: Pieces, known: Pieces) -> Array:
+        """(questioned, known, features)."""
+        raw = {
+            n: _one_by_one(self.system.parts[n].modeler, questioned.parts[n], known.parts[n])
+            for n in self.data.scores
+        }
+        return self._features(questioned, known, raw)
+
+    def among(self, rows: Array, columns: Array) -> Array:
+        """The same, for some of the population's own recordings."""
+        raw = {n: scores[np.ix_(rows, columns)] for n, scores in self.data.scores.items()}
+        return self._features(
+            self.data.pieces[0].take(rows), self.data.pieces[1].take(columns), raw
+        )
+
+    def _positions(self, pieces: Pieces) -> list[Array]:
+        """By the gauge, and by the system itself if it is a network."""
+        if not self.system.is_network:
+            return [pieces.positions]
+        return [pieces.positions, gauge.position(self.system, list(map(np.array, pieces.parts)))]
+
+    def _features(self, questioned: Pieces, known: Pieces, raw: dict[int, Array]) -> Array:
+        features = np.zeros((len(questioned), len(known), len(self.system.parts) + len(Measure)))
+        for n in range(len(self.system.parts)):
+            sides = (
+                (np.array(questioned.parts[n]), np.array(known.parts[n])) if n not in raw else ()
+            )
+            features[..., n] = raw[n] if n in raw else self._stages[n].scores(*sides)
+        first, second = (
+            [own - centre for own, centre in zip(self._positions(pieces), centres, strict=True)]
+            for pieces, centres in zip((questioned, known), self._centres, strict=True)
+        )
+        (distance, remoteness), *own = map(_apart, first, second)
+        spreads = np.logaddexp(questioned.spreads[:, None], known.spreads) - np.log(2)
+        along = [gauge.along_sex_axis(one.positions) for one in (questioned, known)]
+        bins = questioned.colourings.shape[1]
+        for measure, values in {
+            Measure.OWN_NEARNESS: -np.log(own[0][0]) if own else 0,
+            Measure.OVER_HALVES: spreads[..., 0] - np.log(distance),
+            Measure.OVER_WINDOWS: spreads[..., 1] - np.log(distance),
+            Measure.SEX_AXIS: (along[0][:, None] + along[1]) / 2,
+            Measure.REMOTENESS: np.log(remoteness),
+            Measure.SPREAD: spreads[..., 0],
+            Measure.SIZE: spreads[..., 2],
+            Measure.COLOURING: questioned.colourings @ known.colourings.T / bins,
+            Measure.LIKENESS: 1 - distance / (2 * remoteness),
+        }.items():
+            features[..., measure] = values
+        return features
+
+
+def _apart(first: Array, second: Array) -> tuple[Array, Array]:
+    """Each pair's squared distance, and its mean squared distance from the origin."""
+    sizes = np.vecdot(first, first)[:, None] + np.vecdot(second, second)
+    return np.maximum(sizes - 2 * first @ second.T, 1e-6), sizes / 2 + 1e-9
+
+
+def _one_by_one(
+    modeler: Modeler[Any], questioned: Sequence[Array], known: Sequence[Array], label: str = ""
+) -> Array:
+    return raw_scores(modeler, enrol(modeler, [[one] for one in known]), questioned, label)
+
+
+def _population_scores(
+    modeler: Modeler[Any], questioned: Sequence[Array], known: Sequence[Array]
+) -> tuple[None, Arrays]:
+    return None, {"scores": _one_by_one(modeler, questioned, known, "Scoring the population")}

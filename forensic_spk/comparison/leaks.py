@@ -5,19 +5,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from forensic_spk.api import Array
 from forensic_spk.audio.fingerprint import Index
 from forensic_spk.comparison.backend import Scorer
-from forensic_spk.comparison.results import Examined
-from forensic_spk.comparison.specimens import Pieces
-from forensic_spk.comparison.weighing import Scales
+from forensic_spk.comparison.recordings import Prepared
+from forensic_spk.comparison.weigher import Weigher
 from forensic_spk.parallel import pmap
-from forensic_spk.populations.matching import Matcher, Side
+from forensic_spk.populations.matching import Side
 from forensic_spk.populations.population import Population
+from forensic_spk.remarks import Remark, remark
+from forensic_spk.systems.pieces import Pieces
 from forensic_spk.systems.system import System
 
 
-def trained_on(system: System, population: Population) -> dict[str, str]:
+def trained_on(system: System, population: Population) -> dict[str, Remark]:
     """Population speakers whom the system was trained on, each with the reason."""
     training = system.spec.training
     if training is None:
@@ -26,38 +26,66 @@ def trained_on(system: System, population: Population) -> dict[str, str]:
     found = {}
     for member in population.members:
         if member.file.sha256[:16] in hashes:
-            found[member.speaker] = "the system was trained on their recordings"
-        elif member.speaker.casefold() in names:
-            found.setdefault(member.speaker, "the system was trained on a speaker of that name")
+            found[member.speaker] = remark(
+                "trained-on",
+                "{speaker} was left out, because the system was trained on their recordings.",
+                speaker=member.speaker,
+            )
+        elif member.speaker.casefold() in names and member.speaker not in found:
+            found[member.speaker] = remark(
+                "trained-on-name",
+                "{speaker} was left out, because the system was trained on a speaker of that name.",
+                speaker=member.speaker,
+            )
     return found
 
 
-def in_the_case(matcher: Matcher, recordings: Sequence[tuple[Examined, Array]]) -> dict[str, str]:
+def in_the_case(population: Population, prepared: Sequence[Prepared]) -> dict[str, Remark]:
     """Population speakers who share a name with a suspect, or audio with a case recording."""
-    members = matcher.population.members
-    suspects = {examined.speaker.casefold() for examined, _ in recordings}
+    members, suspects = population.members, {one.examined.speaker.casefold() for one in prepared}
     found = {
-        m.speaker: "a suspect has that name" for m in members if m.speaker.casefold() in suspects
+        name: remark(
+            "suspects-name",
+            "{speaker} was left out, because a suspect has that name.",
+            speaker=name,
+        )
+        for name in dict.fromkeys(member.speaker for member in members)
+        if name.casefold() in suspects
     }
-    index = Index(matcher.population.fingerprints)
-    copies = pmap(index.copies, [fingerprint for _, fingerprint in recordings], local=True)
-    for (examined, _), numbers in zip(recordings, copies, strict=True):
-        same_file = (m for m in members if m.file.sha256 == examined.sha256)
+    index = Index(population.fingerprints)
+    copies = pmap(index.copies, [one.fingerprint for one in prepared], local=True)
+    for one, numbers in zip(prepared, copies, strict=True):
+        same_file = (m for m in members if m.file.sha256 == one.examined.sha256)
         for member in (*same_file, *(members[number] for number in numbers)):
-            found[member.speaker] = f"their audio is also in {examined.name}"
+            found[member.speaker] = remark(
+                "audio-in-case",
+                "{speaker} was left out, because their audio is also in {name}.",
+                speaker=member.speaker,
+                name=one.examined.name,
+            )
     return found
 
 
-def resembling(scales: Scales, side: Side, known: Pieces) -> list[str]:
+def resembling(weigher: Weigher, side: Side, suspect: str, known: Pieces) -> Remark | None:
     """The population speaker, if any, for whom a suspect's recording is strong evidence.
 
-    The LR must be twice the number of speakers among whom one could stand out by chance.
+    The LR must be twice the number of speakers among whom one could stand out by chance. `side` is
+    the weigher's questioned one.
     """
-    calibration, numbers = scales.basis.validation.calibration, scales.data.speakers[0]
-    nearest = numbers[calibration(scales.scorer(side.parts, known).mean(axis=1)).argmax()]
+    calibration, numbers = weigher.basis.validation.calibration, weigher.data.speakers[0]
+    assert side.pieces
+    scores = weigher.scorer(side.pieces, known).mean(axis=1)[:, : len(calibration.weights)]
+    nearest = numbers[calibration(scores).argmax()]
     rows = np.flatnonzero(numbers == nearest)
     # Scored again as a stranger: a speaker's own place in the cohort would hide them.
-    scorer = Scorer(scales.system, scales.data, without=nearest)
-    scores = scorer([[own[row] for row in rows] for own in side.parts], known)
-    stands_out = calibration(scores.mean(axis=(0, 1))) > math.log10(2 * len(scales.data.female))
-    return [side.members[rows[0]].speaker] if stands_out else []
+    scorer = Scorer(weigher.system, weigher.data, np.arange(len(weigher.data.female)) == nearest)
+    scores = scorer(side.pieces.take(rows), known).mean(axis=(0, 1))[: len(calibration.weights)]
+    if calibration(scores) <= math.log10(2 * len(weigher.data.female)):
+        return None
+    return remark(
+        "look-alike",
+        "Population speaker {speaker} sounds much like {suspect}. If they are one person, take "
+        "that speaker out of the population.",
+        speaker=side.members[rows[0]].speaker,
+        suspect=suspect,
+    )

@@ -6,13 +6,14 @@ from typing import Literal
 from forensic_spk.audio.conditions import Cell
 from forensic_spk.audio.facts import Description, Selection
 from forensic_spk.audio.simulate import Degradation
-from forensic_spk.comparison.plan import Plan
+from forensic_spk.comparison.plan import Plan, Task
 from forensic_spk.comparison.validation import Validation
 from forensic_spk.populations.matching import Match
 from forensic_spk.remarks import Remark
 from forensic_spk.systems.system import PartSpec
 
 FORMAT = 2
+Limit = Literal["", "validation", "builtin", "fit"]
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,16 @@ class Examined:
     state: int = 0
     treatment: Treatment | None = None
     half_treatment: Treatment | None = None
+    sex: str = ""
+    """As the examiner states it, if they do. Format 1 stored none of the fields from here."""
+    log10_odds_female: float | None = None
+    """From the voice and its pitch."""
+    seed: str = ""
+    """Of whatever its treatment simulates."""
+    unusable: Remark | None = None
+    """Why no LR can rest on it, if that is so."""
+    copies: tuple[str, ...] = ()
+    """Of a questioned recording: the ids of those it is set against that hold the same audio."""
 
 
 @dataclass(frozen=True)
@@ -46,10 +57,22 @@ class Basis:
     questioned: Match
     known: Match
     sex: str
-    """The sex whose trials were used, or empty where both sexes' were pooled."""
+    """The sex whose trials were used. Format 1 pooled both sexes', and then left it empty."""
     validation: Validation
     file: str = ""
-    """Where the case keeps its trial data and LRs."""
+    """Where the case keeps its trials' LRs."""
+    trials: str = ""
+    """Where the case keeps the data that they came from."""
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Why the population gives no validation in a pair of conditions."""
+
+    questioned: Cell
+    known: Cell
+    sex: str
+    reason: Remark
 
 
 @dataclass(frozen=True)
@@ -103,7 +126,7 @@ class Comparison:
     references: tuple[Pairing, ...] = ()
     fit: Fit | None = None
     """The worst among the references used. None if no test was reached, and in format 1."""
-    held_by: Literal["", "validation", "builtin"] = ""
+    held_by: Limit = ""
     """Whose limit the LR is held at, where `bound_hit`."""
     reasons: tuple[Remark, ...] = ()
     """Behind `withheld`."""
@@ -116,6 +139,14 @@ class Comparison:
     def exhibit_ids(self) -> tuple[str, ...]:
         """The questioned recordings: one, or a group's."""
         return tuple(dict.fromkeys(p.evidence_id or self.evidence_id for p in self.references))
+
+    @property
+    def task(self) -> Task:
+        references = tuple(dict.fromkeys(one.reference_id for one in self.references))
+        ids = self.exhibit_ids
+        return Task(
+            self.evidence_id, self.evidence_name, ids, self.speaker, references, self.question
+        )
 
 
 @dataclass(frozen=True)
@@ -157,7 +188,8 @@ class Result:
     revisions: dict[str, int] = field(default_factory=dict)
     """Of each stage of the method."""
     file: str = ""
-    """Where the case keeps the vectors and scores of its recordings."""
+    """Where the case keeps the vectors of its recordings."""
+    refusals: tuple[Refusal, ...] = ()
 
     @property
     def has_fit_test(self) -> bool:

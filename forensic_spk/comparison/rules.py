@@ -1,190 +1,241 @@
-"""Every evidence against every speaker, by the eight rules for an LR."""
+"""From recordings' pieces and validated weighers to LRs, by the rules in docs/methods.md.
+
+It reads no audio, so a re-run can repeat it from what a case has stored.
+"""
 
 import math
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
 
-from forensic_spk.audio import recording
-from forensic_spk.audio.conditions import Cell
-from forensic_spk.audio.fingerprint import Index
-from forensic_spk.audio.quality import is_denoised, sex_from_pitch
-from forensic_spk.comparison import leaks, validation
-from forensic_spk.comparison.plan import Plan
-from forensic_spk.comparison.preparation import Prepared, prepare
-from forensic_spk.comparison.results import (
-    Comparison,
-    Pairing,
-    PopulationRecord,
-    Result,
-    SystemRecord,
-)
-from forensic_spk.comparison.specimens import Pieces, Specimen
-from forensic_spk.comparison.validator import Validator
-from forensic_spk.comparison.weighing import Scales, conclude
-from forensic_spk.libraries import software_versions
-from forensic_spk.parallel import one_blas_thread
+import numpy as np
+
+from forensic_spk.api import Array
+from forensic_spk.comparison import reasons, sexes
+from forensic_spk.comparison.plan import Task
+from forensic_spk.comparison.recordings import SEVERAL_VOICES
+from forensic_spk.comparison.results import Comparison, Examined, Limit, Pairing, Refusal, Treatment
+from forensic_spk.comparison.weigher import Setting, Weigher, Weight
+from forensic_spk.lr.fit import LOWEST_UNLIKE
 from forensic_spk.populations import builtin
-from forensic_spk.populations.matching import Matcher
-from forensic_spk.populations.population import repeat_speakers
-from forensic_spk.populations.store import BUILTIN, open_population
-from forensic_spk.storage.cache import Cache
-from forensic_spk.systems.system import System
+from forensic_spk.remarks import Remark, sentences
+from forensic_spk.systems.pieces import Pieces
+
+Portion = tuple[str, int]
+"""A recording's id, and 0 for the whole of it or the number of a half."""
 
 
-def open_matcher(plan: Plan, system: System) -> Matcher:
-    if plan.population == BUILTIN:
-        return builtin.BuiltinMatcher(system, plan.where)
-    population = open_population(plan.population, plan.each_file_is_a_session)
-    population.require_usable()
-    return Matcher(population, system, plan.where)
+@dataclass(frozen=True)
+class Material:
+    """The recordings of a run, by their ids."""
 
+    recordings: Mapping[str, Examined]
+    portions: Mapping[str, Sequence[Pieces]]
 
-class Comparer:
-    """One run. `store` caches what is derived from the recordings; `halves` adds that check."""
-
-    def __init__(
-        self, matcher: Matcher, plan: Plan, store: Cache | None = None, *, halves: bool = False
-    ) -> None:
-        self.matcher, self.plan, self.store, self.halves = matcher, plan, store, halves
-        self.validator = Validator(matcher)
-        self._screened: set[str] = set()
-        self._notes = dict.fromkeys(matcher.population.roll.notes)
-
-    def run(self, evidence: Sequence[Specimen], references: Sequence[Specimen]) -> Result:
-        matcher = self.matcher
-        prepared = prepare(
-            matcher, self.plan, [*evidence, *references], self.store, halves=self.halves
-        )
-        questioned, known = prepared[: len(evidence)], prepared[len(evidence) :]
-        self._notes |= dict.fromkeys(one.note for one in prepared if one.note)
-        excluded = leaks.trained_on(matcher.system, matcher.population)
-        excluded |= leaks.in_the_case(
-            matcher, [(p.examined, p.derived.fingerprint) for p in prepared]
-        )
-        matcher.excluded = set(excluded)
-        speakers: dict[str, list[Prepared]] = {}
-        for one in known:
-            speakers.setdefault(one.examined.speaker, []).append(one)
-        index, comparisons = Index([one.derived.fingerprint for one in known]), []
-        with one_blas_thread():
-            for one in questioned:
-                copies = {known[n].examined.id for n in index.copies(one.derived.fingerprint)}
-                comparisons += [self._compare(one, own, copies) for own in speakers.values()]
-        return self._result(prepared, comparisons, excluded)
-
-    def _compare(self, questioned: Prepared, known: list[Prepared], copies: set[str]) -> Comparison:
-        examined = questioned.examined
-        blank = Comparison(
-            evidence_id=examined.id,
-            evidence_name=examined.name,
-            speaker=known[0].examined.speaker,
-            sex=questioned.sex or sex_from_pitch(examined.description.quality.pitch_hz),
-            sex_judged=not questioned.sex,
-            references=tuple(self._pairing(questioned, reference) for reference in known),
-        )
-        reasons = [
-            f"{examined.name} and {one.name} are the same recording, in whole or in part."
-            for one in (reference.examined for reference in known)
-            if one.sha256 == examined.sha256 or one.id in copies
+    def sides(self, task: Task) -> tuple[list[Examined], list[Examined]]:
+        return [self.recordings[n] for n in task.exhibits], [
+            self.recordings[n] for n in task.references
         ]
-        # A reference with a second voice needs the examiner; one that is merely short is left out.
-        reasons += [questioned.unusable, *(r.unusable for r in known if r.derived.several_voices)]
-        if reason := next(filter(None, reasons), ""):
-            return replace(blank, withheld=reason)
-        assert examined.treatment
-        whole = self._weigh(blank, examined.treatment.cell, questioned.derived.pieces, known)
-        if whole.withheld or not examined.half_treatment:
-            return whole
-        cell = examined.half_treatment.cell
-        halves = (
-            self._weigh(blank, cell, half, known).log10_lr if half[0] else None
-            for half in questioned.derived.halves
+
+    def pairs(self, tasks: Sequence[Task]) -> Iterator[tuple[Setting, Portion, str]]:
+        """Every portion of a questioned recording that is to meet a known one, and how."""
+        for task in tasks:
+            questioned, known = self.sides(task)
+            settled = sexes.settle(questioned, known)
+            if _obstacle(questioned, known) or settled.refusal:
+                continue
+            for first, second, sex in product(questioned, known, settled.tried):
+                if not (first.unusable or second.unusable):
+                    for portion in range(
+                        len(self.portions[first.id]) if len(questioned) == 1 else 1
+                    ):
+                        yield _setting(first, portion, second, sex), (first.id, portion), second.id
+
+
+def decide(
+    tasks: Sequence[Task],
+    material: Material,
+    weighers: Mapping[Setting, Weigher],
+    refusals: Sequence[Refusal],
+    *,
+    investigative: bool,
+    intervals: bool = True,
+) -> tuple[Comparison, ...]:
+    """A comparison for each task. A basis is numbered by its place among `weighers`."""
+    bench = _Bench(
+        material,
+        weighers,
+        {setting: number for number, setting in enumerate(weighers)},
+        {(one.questioned, one.known, one.sex): one.reason for one in refusals},
+        _features(tasks, material, weighers),
+        builtin.LIMIT if investigative else math.inf,
+        intervals,
+    )
+    return tuple(map(bench.compare, tasks))
+
+
+def _features(
+    tasks: Sequence[Task], material: Material, weighers: Mapping[Setting, Weigher]
+) -> dict[tuple[Setting, Portion, str], Array]:
+    """Of every pair that has a weigher, scored a setting at a time."""
+    wanted: dict[Setting, list[tuple[Portion, str]]] = {}
+    for setting, portion, reference in material.pairs(tasks):
+        if setting in weighers:
+            wanted.setdefault(setting, []).append((portion, reference))
+    found: dict[tuple[Setting, Portion, str], Array] = {}
+    for setting, pairs in wanted.items():
+        rows = {one: n for n, one in enumerate(dict.fromkeys(portion for portion, _ in pairs))}
+        columns = {one: n for n, one in enumerate(dict.fromkeys(known for _, known in pairs))}
+        features = weighers[setting].features(
+            [material.portions[one][number] for one, number in rows],
+            [material.portions[one][0] for one in columns],
         )
-        return replace(whole, log10_halves=tuple(halves))
+        found |= {(setting, *pair): features[rows[pair[0]], columns[pair[1]]] for pair in pairs}
+    return found
 
-    def _pairing(self, questioned: Prepared, reference: Prepared) -> Pairing:
-        first, second = questioned.examined, reference.examined
-        left_out = reference.unusable
-        both = all(is_denoised(one.description.quality) for one in (first, second))
-        if not left_out and both and not self.matcher.is_mostly_denoised():
-            left_out = (
-                f"{first.name} and {second.name} have both been through noise reduction, which "
-                "makes any two voices alike. Use the originals, or a population that has been "
-                "through it too."
-            )
-        return Pairing(second.id, second.name, left_out=left_out)
 
-    def _weigh(
-        self, blank: Comparison, cell: Cell, pieces: Pieces, known: list[Prepared]
-    ) -> Comparison:
-        pairings, weighed, failed = [], [], None
-        for pairing, reference in zip(blank.references, known, strict=True):
-            if not pairing.left_out:
-                assert reference.examined.treatment
-                scales = self.validator.scales(cell, reference.examined.treatment.cell, blank.sex)
-                if isinstance(scales, str):
-                    pairing = replace(pairing, left_out=scales)
-                elif reason := _uninformative(scales, blank.sex):
-                    pairing, failed = replace(pairing, left_out=reason), scales
+@dataclass(frozen=True)
+class _Bench:
+    material: Material
+    weighers: Mapping[Setting, Weigher]
+    numbers: Mapping[Setting, int]
+    refusals: Mapping[Setting, Remark]
+    features: Mapping[tuple[Setting, Portion, str], Array]
+    limit: float
+    intervals: bool
+
+    def compare(self, task: Task) -> Comparison:
+        questioned, known = self.material.sides(task)
+        settled = sexes.settle(questioned, known)
+        blank = Comparison(
+            task.evidence_id,
+            task.evidence_name,
+            task.speaker,
+            settled.tried[0],
+            settled.judged,
+            references=tuple(_pairing(*pair) for pair in product(questioned, known)),
+            question=task.question,
+        )
+        if reason := _obstacle(questioned, known) or settled.refusal:
+            return _withheld(blank, [reason])
+        each = [self._weigh(replace(blank, sex=sex), 0) for sex in settled.tried]
+        given = [one for one in each if one.log10_lr is not None]
+        if not given or not (settled.either_serves or given[0] is each[0]):
+            return replace(each[0], remarks=() if settled.either_serves else settled.remarks)
+        whole = min(given, key=lambda one: abs(one.log10_lr or 0))
+        halves = range(
+            1, len(self.material.portions[task.exhibits[0]]) if len(questioned) == 1 else 1
+        )
+        return replace(
+            whole,
+            remarks=settled.remarks,
+            log10_halves=tuple(
+                self._weigh(replace(blank, sex=whole.sex), n).log10_lr for n in halves
+            ),
+        )
+
+    def _weigh(self, blank: Comparison, portion: int) -> Comparison:
+        pairings: list[Pairing] = []
+        weighed, failed = [], None
+        for pairing in blank.references:
+            if not pairing.reason:
+                first, second = (
+                    self.material.recordings[one]
+                    for one in (pairing.evidence_id, pairing.reference_id)
+                )
+                setting = _setting(first, portion, second, blank.sex)
+                if not (weigher := self.weighers.get(setting)):
+                    pairing = _left_out(pairing, self.refusals[setting])
+                elif (cllr := weigher.basis.validation.cllr) >= 1:
+                    pairing, failed = _left_out(pairing, reasons.uninformative(cllr)), setting
                 else:
-                    weighed.append(
-                        (pairing, scales, scales.weigh(pieces, reference.derived.pieces))
-                    )
-                    self._screen(reference, scales)
+                    features = self.features[setting, (first.id, portion), second.id]
+                    weight = weigher.weigh(features, interval=self.intervals and not portion)
+                    pairing = replace(pairing, fit=weight.fit)
+                    if weight.fit.verdict == "outside":
+                        pairing = _left_out(pairing, weight.fit.remark)
+                    else:
+                        weighed.append((len(pairings), setting, weight))
             pairings.append(pairing)
         comparison = replace(blank, references=tuple(pairings))
         if weighed:
-            limit = builtin.LIMIT if self.plan.population == BUILTIN else math.inf
-            return conclude(comparison, weighed, limit)
+            return self._conclude(comparison, weighed)
         if failed:
-            comparison = replace(
-                comparison, validation=failed.basis.validation, basis=failed.number
-            )
-        reasons = dict.fromkeys(one.left_out for one in pairings)
-        return replace(comparison, withheld=" ".join(reasons))
+            figures = self.weighers[failed].basis.validation
+            comparison = replace(comparison, validation=figures, basis=self.numbers[failed])
+        comparison = replace(comparison, fit=next((one.fit for one in pairings if one.fit), None))
+        return _withheld(comparison, [one.reason for one in pairings if one.reason])
 
-    def _screen(self, reference: Prepared, scales: Scales) -> None:
-        examined = reference.examined
-        if examined.id not in self._screened:
-            self._screened.add(examined.id)
-            side = self.matcher.side(scales.basis.questioned.cell)
-            for name in leaks.resembling(scales, side, reference.derived.pieces):
-                note = (
-                    f"Population speaker {name} sounds much like {examined.speaker}. If they are "
-                    "one person, take that speaker out of the population."
-                )
-                self._notes[note] = None
-
-    def _result(
-        self, prepared: list[Prepared], comparisons: list[Comparison], excluded: dict[str, str]
-    ) -> Result:
-        system, population, members = (
-            self.matcher.system,
-            self.matcher.population,
-            self.matcher.included,
-        )
-        spec, speakers = system.spec, dict(repeat_speakers(members))
-        return Result(
-            system=spec.name,
-            investigative=self.plan.population == BUILTIN,
-            comparisons=tuple(comparisons),
-            recordings={one.examined.id: one.examined for one in prepared},
-            bases=tuple(scales.basis for scales in self.validator.made.values()),
-            plan=self.plan,
-            system_record=SystemRecord(system.sha256, spec.parts, spec.models, spec.trained_on),
-            population=PopulationRecord(
-                population.roll.name, population.sha256, speakers, len(members), excluded
+    def _conclude(
+        self, comparison: Comparison, weighed: Sequence[tuple[int, Setting, Weight]]
+    ) -> Comparison:
+        """Average the pairs' log LRs, never add them, and hold that within the tightest bounds."""
+        figures = {setting: self.weighers[setting].basis.validation for _, setting, _ in weighed}
+        fits = [weight.fit for _, _, weight in weighed]
+        limits: dict[Limit, tuple[float, float]] = {
+            "validation": (
+                max(one.log10_bounds[0] for one in figures.values()),
+                min(one.log10_bounds[1] for one in figures.values()),
             ),
-            notes=tuple(self._notes),
-            versions=software_versions(),
-            revisions={"audio": recording.REVISION, "validation": validation.REVISION},
+            "builtin": (-self.limit, self.limit),
+        }
+        if not any(one.error_rates_hold for one in fits):
+            limits["fit"] = (LOWEST_UNLIKE, math.inf)
+        lower, upper = max(low for low, _ in limits.values()), min(up for _, up in limits.values())
+
+        def bounded(log10_lr: float) -> float:
+            return min(max(float(log10_lr), lower), upper) + 0.0
+
+        # A draw of speakers that left no trial of one kind is missing from its weigher.
+        draws = min(len(weight.log10_lrs) for _, _, weight in weighed)
+        unbounded, *others = np.mean([w.log10_lrs[:draws] for _, _, w in weighed], axis=0).tolist()
+        given, pairings = bounded(unbounded), list(comparison.references)
+        for place, setting, weight in weighed:
+            alone = bounded(weight.log10_lrs[0])
+            pairings[place] = replace(pairings[place], log10_lr=alone, basis=self.numbers[setting])
+        held_by: Limit = next((name for name, pair in limits.items() if given in pair), "")
+        low, high = map(bounded, np.quantile(others, [0.025, 0.975]) if others else (0, 0))
+        weakest = max(figures, key=lambda setting: figures[setting].cllr)
+        return replace(
+            comparison,
+            log10_lr=given,
+            validation=figures[weakest],
+            basis=self.numbers[weakest],
+            log10_lr_unbounded=unbounded,
+            log10_bounds=(lower, upper),
+            bound_hit=bool(held_by),
+            held_by=held_by,
+            log10_interval=(min(low, given), max(high, given)) if others else None,
+            references=tuple(pairings),
+            fit=max(fits, key=lambda one: one.distance),
         )
 
 
-def _uninformative(scales: Scales, sex: str) -> str:
-    figures = scales.basis.validation
-    if (cllr := max(figures.cllr, figures.cllr_by_sex.get(sex, 0))) < 1:
-        return ""
-    return (
-        f"In these conditions the system gives no information: its Cllr is {cllr:.2f}, not below 1."
-    )
+def _setting(questioned: Examined, portion: int, known: Examined, sex: str) -> Setting:
+    treatment: Treatment | None = questioned.half_treatment if portion else questioned.treatment
+    assert treatment and known.treatment
+    return treatment.cell, known.treatment.cell, sex
+
+
+def _obstacle(questioned: Sequence[Examined], known: Sequence[Examined]) -> Remark | None:
+    """What the examiner must put right. A recording that is merely short is left out instead."""
+    for first, second in product(questioned, known):
+        if second.id in first.copies:
+            return reasons.same_recording(first.name, second.name)
+    unusable = (one.unusable for one in (*questioned, *known))
+    return next((one for one in unusable if one and one.code == SEVERAL_VOICES), None)
+
+
+def _pairing(questioned: Examined, known: Examined) -> Pairing:
+    pairing = Pairing(known.id, known.name, evidence_id=questioned.id)
+    reason = questioned.unusable or known.unusable
+    return _left_out(pairing, reason) if reason else pairing
+
+
+def _left_out(pairing: Pairing, reason: Remark) -> Pairing:
+    return replace(pairing, left_out=reason.message, reason=reason)
+
+
+def _withheld(comparison: Comparison, found: Sequence[Remark]) -> Comparison:
+    each = tuple({one.message: one for one in found}.values())
+    return replace(comparison, withheld=sentences(each), reasons=each)

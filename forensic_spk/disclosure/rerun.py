@@ -1,23 +1,19 @@
 """Computing a case's LRs again from its exhibits, with nothing from outside the case."""
 
-import math
-from dataclasses import replace
-from functools import partial
-
+from forensic_spk.api import Arrays
 from forensic_spk.casework.case import Case
 from forensic_spk.casework.exhibits import load_exhibit
 from forensic_spk.casework.records import Run
 from forensic_spk.casework.results import read_result
-from forensic_spk.comparison.backend import TrialData
-from forensic_spk.comparison.results import Basis, Result
-from forensic_spk.comparison.specimens import Specimen, derive
-from forensic_spk.comparison.validation import validate
-from forensic_spk.comparison.weighing import Scales, conclude
+from forensic_spk.comparison.recordings import represent
+from forensic_spk.comparison.results import Examined, Result
+from forensic_spk.comparison.rules import Material, decide
+from forensic_spk.comparison.run import revalidated
 from forensic_spk.errors import FspkError
 from forensic_spk.libraries import software_versions
 from forensic_spk.parallel import one_blas_thread, pmap
-from forensic_spk.populations import builtin
 from forensic_spk.storage import arrays
+from forensic_spk.systems.pieces import Pieces
 from forensic_spk.systems.system import System
 
 TOLERANCE = 0.01
@@ -57,51 +53,37 @@ def rerun_case(case: Case) -> tuple[list[str], list[str]]:
 
 def _rerun(case: Case, run: Run, result: Result) -> list[tuple[str, float, float]]:
     system = System.load(case.checked(run.system_file))
-    given = [one for one in result.comparisons if one.log10_lr is not None]
-    used = {one.evidence_id for one in given}
-    used |= {p.reference_id for one in given for p in one.references if p.basis is not None}
-    records = [replace(result.recordings[one], half_treatment=None) for one in sorted(used)]
-    specimens = [Specimen(one, partial(load_exhibit, case, one)) for one in records]
-    derived = pmap(partial(derive, system, None, None), specimens, "Analysing exhibits", local=True)
-    pieces = {record.id: one.pieces for record, one in zip(records, derived, strict=True)}
-    numbers = {p.basis for one in given for p in one.references if p.basis is not None}
-    scales = {n: _revalidate(case, system, n, result.bases[n]) for n in numbers}
-    found = [
-        (
-            f"the Cllr of validation {n + 1}",
-            result.bases[n].validation.cllr,
-            one.basis.validation.cllr,
-        )
-        for n, one in scales.items()
-    ]
+
+    def read(path: str) -> Arrays:
+        return arrays.load(case.checked(path), type(None))[1]
+
+    def again(one: Examined) -> list[Pieces]:
+        return [] if one.unusable else represent(system, one, load_exhibit(case, one).voice)
+
+    portions = pmap(again, list(result.recordings.values()), "Analysing exhibits", local=True)
+    material = Material(result.recordings, dict(zip(result.recordings, portions, strict=True)))
     with one_blas_thread():
-        for one in given:
-            weighed = [
-                (
-                    p,
-                    scales[p.basis],
-                    scales[p.basis].weigh(pieces[one.evidence_id], pieces[p.reference_id]),
-                )
-                for p in one.references
-                if p.basis is not None
-            ]
-            again = conclude(one, weighed, builtin.LIMIT if result.investigative else math.inf)
-            assert one.log10_lr is not None and again.log10_lr is not None
-            found.append(
-                (
-                    f"the log10 LR of {one.evidence_id} against {one.speaker}",
-                    one.log10_lr,
-                    again.log10_lr,
-                )
-            )
-    return found
-
-
-def _revalidate(case: Case, system: System, number: int, basis: Basis) -> Scales:
-    _, stored = arrays.load(case.checked(basis.file), type(None), "trials/")
-    data = TrialData(arrays.under("trials", stored))
-    figures, lrs = validate(system, data, basis.sex)
-    return Scales(system, number, replace(basis, validation=figures), data, lrs)
+        weighers = {
+            (b.questioned.cell, b.known.cell, b.sex): revalidated(system, b, read)
+            for b in result.bases
+        }
+        tasks = [one.task for one in result.comparisons]
+        comparisons = decide(
+            tasks, material, weighers, result.refusals, investigative=result.investigative
+        )
+    found = [
+        (f"the Cllr of validation {n}", old.validation.cllr, new.basis.validation.cllr)
+        for n, (old, new) in enumerate(zip(result.bases, weighers.values(), strict=True), 1)
+    ]
+    return found + [
+        (
+            f"the log10 LR of {old.evidence_id} against {old.speaker}",
+            old.log10_lr,
+            new.log10_lr or 0,
+        )
+        for old, new in zip(result.comparisons, comparisons, strict=True)
+        if old.log10_lr is not None
+    ]
 
 
 def _other_versions(result: Result) -> list[str]:

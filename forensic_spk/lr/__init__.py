@@ -1,1 +1,1 @@
-"""Calibration, bounds, metrics and curves. Arrays in, arrays out; LRs are base-10 logs."""
+"""Calibration, the test of fit, folds, bounds, metrics. Arrays in and out; LRs are log10."""

@@ -28,54 +28,70 @@ class Calibration:
         return log10_lrs
 
 
-def fit(
-    scores: Array, same: Array, counts: Array | None = None, start: Calibration | None = None
-) -> Calibration:
-    """Fit with equal priors. `counts` says how often each trial counts; `start` only saves time.
+def fit(scores: Array, same: Array, start: Calibration | None = None) -> Calibration:
+    """Fit with equal priors. `start` only saves time.
 
     No weight is negative: a part whose higher score seems to speak against the same speaker is
     left out.
     """
-    counts = np.ones(len(same)) if counts is None else counts
-    same_count = counts[same].sum()
-    shares = counts / np.where(same, 2 * same_count, 2 * counts[~same].sum())
-    mean = shares @ scores
-    spread = np.sqrt(shares @ (scores - mean) ** 2) + 1e-12
-    design = np.vstack([((scores - mean) / spread).T, np.ones(len(same))])
-    beta = np.zeros(len(design))
-    if start:
-        beta[:] = LN10 * np.r_[np.array(start.weights) * spread, start(mean)]
-    used = np.ones(len(design), bool)
+    used, counts = np.ones(scores.shape[1], bool), np.ones((1, len(same)))
     while True:
-        beta[used] = _newton(design[used], same, shares, PENALTY / same_count, beta[used])
-        if beta[:-1].min() >= 0:
-            break
-        worst = beta[:-1].argmin()
-        used[worst], beta[worst] = False, 0
-    weights = beta[:-1] / spread / LN10
-    return Calibration(tuple(weights.tolist()), float(beta[-1] / LN10 - weights @ mean))
+        *weights, offset = _solve(scores, same, counts, used, start)[0].tolist()
+        if min(weights) >= 0:
+            return Calibration(tuple(weights), offset)
+        used[np.argmin(weights * scores.std(axis=0))] = False
 
 
-def _newton(design: Array, same: Array, shares: Array, penalty: float, beta: Array) -> Array:
-    ridge = np.r_[np.full(len(beta) - 1, penalty), 1e-12]
-    signed = design * np.where(same, -1.0, 1.0)
+def refit(scores: Array, same: Array, counts: Array, fitted: Calibration) -> Array:
+    """A row of weights and offset for each row of `counts`, which says how often trials count."""
+    return _solve(scores, same, counts, np.array(fitted.weights) > 0, fitted)
 
-    def cost(beta: Array) -> tuple[float, Array]:
+
+def _solve(
+    scores: Array, same: Array, counts: Array, used: Array, start: Calibration | None
+) -> Array:
+    same_counts = counts @ same
+    shares = counts / (2 * np.where(same, same_counts[:, None], (counts @ ~same)[:, None]))
+    scores, overall = scores[:, used], shares.mean(axis=0)
+    mean = overall @ scores
+    spread = np.sqrt(overall @ (scores - mean) ** 2) + 1e-12
+    design = np.vstack([((scores - mean) / spread).T, np.ones(len(same))])
+    beta = np.zeros((len(counts), len(design)))
+    if start:
+        weights = np.array(start.weights)[used]
+        beta[:] = LN10 * np.r_[weights * spread, weights @ mean + start.offset]
+    ridge = np.full(beta.shape, 1e-12)
+    ridge[:, :-1] = PENALTY / same_counts[:, None]
+    beta = _newton(design * np.where(same, -1.0, 1.0), shares, ridge, beta) / LN10
+    rows = np.zeros((len(counts), len(used) + 1))
+    rows[:, np.flatnonzero(used)] = beta[:, :-1] / spread
+    rows[:, -1] = beta[:, -1] - (beta[:, :-1] / spread) @ mean
+    return rows
+
+
+def _newton(signed: Array, shares: Array, ridge: Array, beta: Array) -> Array:
+    """Many fits at once, a row each. Importing SciPy's solvers takes longer than all of them."""
+    size = len(signed)
+    products = (signed[:, None] * signed).reshape(size * size, -1).T
+
+    def cost(beta: Array) -> tuple[Array, Array]:
         """The penalised loss, and the probability that each trial gives the wrong class."""
         margin = beta @ signed
         small = np.exp(-np.abs(margin))
-        loss = shares @ (np.maximum(margin, 0) + np.log1p(small)) + ridge @ beta**2 / 2
-        return float(loss), np.where(margin > 0, 1, small) / (1 + small)
+        loss = np.vecdot(shares, np.maximum(margin, 0) + np.log1p(small))
+        return loss + np.vecdot(ridge, beta**2) / 2, np.where(margin > 0, 1, small) / (1 + small)
 
     loss, wrong = cost(beta)
     for _ in range(100):
-        gradient = signed @ (shares * wrong) + ridge * beta
-        hessian = (signed * (shares * wrong * (1 - wrong))) @ signed.T + np.diag(ridge)
-        step = np.linalg.solve(hessian, gradient)
-        if gradient @ step < 1e-10:
+        errors = shares * wrong
+        gradient = errors @ signed.T + ridge * beta
+        hessian = ((errors * (1 - wrong)) @ products).reshape(-1, size, size)
+        step = np.linalg.solve(hessian + ridge[:, None] * np.eye(size), gradient[..., None])[..., 0]
+        # One fit decides an LR. Many only mark out its interval.
+        if np.vecdot(gradient, step).max() < (1e-10 if len(beta) == 1 else 1e-3):
             final: Array = beta - step
             return final
-        while (trial := cost(beta - step))[0] > loss:
-            step /= 2
+        while (worse := (trial := cost(beta - step))[0] > loss + 1e-14).any():
+            step[worse] /= 2
         beta, (loss, wrong) = beta - step, trial
     return beta

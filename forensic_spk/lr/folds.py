@@ -1,26 +1,30 @@
 """The one fold loop: LRs for trials whose speakers no fitted stage has seen (rule 4).
 
-Speakers fall into eight folds. A trial joins two folds, so it is scored by a back end fitted on the
-other six. Its calibration is trained on those six alone, again on held-out scores: they part into
-three pairs, each scored by a back end fitted on the remaining four. Pairing fold k with k ^ i ^ j
-makes all 28 outer pairs share 14 such inner fits.
+Speakers fall into eight folds. A trial joins two folds, and its rule is fitted on the other six, on
+held-out scores: they part into three pairs, each scored by a back end fitted without it and without
+the trial's two folds. Pairing fold k with k ^ i ^ j makes all 28 pairs of folds share 14 such back
+ends. One of them scores the trial too, unless that would leave out too much of the population.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from typing import TypeVar
 
 import numpy as np
 
 from forensic_spk.api import Array
 from forensic_spk.errors import SourceError
-from forensic_spk.lr import calibration
 from forensic_spk.parallel import pmap
 
 FOLDS = 8
+MOST_HELD_OUT = 0.3
+"""The share of a population that the back end which scores a trial should do without."""
 TOO_FEW = "There are too few speakers with two sessions to validate on."
 MOST_DIFFERENT = 200_000
 """Beyond this many different-speaker trials, a seeded sample of them is used."""
+
+RuleT = TypeVar("RuleT", bound=Callable[[Array], Array])
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,11 @@ class Trials:
         return same
 
     @classmethod
+    def joined(cls, several: Sequence["Trials"]) -> "Trials":
+        columns = zip(*((t.rows, t.columns, t.first, t.second) for t in several), strict=True)
+        return cls(*map(np.concatenate, columns))
+
+    @classmethod
     def among(cls, speakers: tuple[Array, Array], allowed: Array) -> "Trials":
         rows, columns = np.nonzero(allowed)
         different = np.flatnonzero(speakers[0][rows] != speakers[1][columns])
@@ -48,20 +57,27 @@ class Trials:
 
 
 def assign_folds(trials: Trials, female: Array) -> Array:
-    """Each speaker's fold. Sexes, and speakers with same-speaker trials, are spread evenly."""
-    repeats = np.isin(np.arange(len(female)), trials.first[trials.same])
-    folds = np.empty(len(female), int)
-    folds[np.lexsort((female, repeats))] = np.arange(len(female)) % FOLDS
+    """Each speaker's fold, or -1 for one in no trial, who is never held out.
+
+    Sexes, and speakers with same-speaker trials, are spread evenly.
+    """
+    tried = np.union1d(trials.first, trials.second)
+    repeats = np.isin(tried, trials.first[trials.same])
+    folds = np.full(len(female), -1)
+    folds[tried[np.lexsort((female[tried], repeats))]] = np.arange(len(tried)) % FOLDS
     return folds
 
 
 def cross_validate(
-    trials: Trials, folds: Array, score: Callable[[Array, Array], Array]
-) -> tuple[Array, Array]:
-    """Held-out (trials, parts) scores and (trials,) log10 LRs.
+    trials: Trials,
+    folds: Array,
+    score: Callable[[Array, Array], Array],
+    fit: Callable[[Array, Array, RuleT | None], RuleT],
+) -> tuple[Array, Array, RuleT]:
+    """Held-out (trials, features) and (trials,) log10 LRs, and the rule fitted on all of them.
 
-    `score(held, wanted)` gives the scores of the trials numbered in `wanted`, from stages that are
-    fitted without the speakers marked in `held`.
+    `score(held, wanted)` gives the features of the trials numbered in `wanted`, from stages that
+    are fitted without the speakers marked in `held`. `fit(features, same, start)` gives a rule.
     """
     if len(np.unique(folds[trials.first[trials.same]])) < FOLDS or trials.same.all():
         raise SourceError(TOO_FEW)
@@ -80,25 +96,28 @@ def cross_validate(
     pair_of = np.minimum(first, partner) * FOLDS + np.maximum(first, partner)
 
     def inner_scores(group: tuple[int, ...]) -> tuple[Array, Array]:
-        inside = np.isin(np.arange(FOLDS), group)
-        wanted = np.flatnonzero(inside[first] & inside[second])
-        return wanted, score(inside[folds], wanted)
+        wanted = np.flatnonzero(np.isin(first, group) & np.isin(second, group))
+        return wanted, score(np.isin(folds, group), wanted)
 
     inner = dict(zip(groups, pmap(inner_scores, groups, local=True), strict=True))
 
-    def outer(pair: tuple[int, int]) -> tuple[Array, Array, Array]:
-        inside = np.isin(np.arange(FOLDS), pair)
+    def outer_scores(pair: tuple[int, int]) -> tuple[Array, Array]:
         wanted = np.flatnonzero(pair_of == pair[0] * FOLDS + pair[1])
-        scores = score(inside[folds], wanted)
+        if (folds >= 0).mean() / 2 > MOST_HELD_OUT:
+            return wanted, score(np.isin(folds, pair), wanted)
+        numbers, features = next(inner[group] for group in groups if set(pair) <= set(group))
+        return wanted, features[np.searchsorted(numbers, wanted)]
+
+    outer = list(pmap(outer_scores, pairs, local=True))
+    wanted, features = map(np.concatenate, zip(*outer, strict=True))
+    features = features[np.argsort(wanted)]
+    rule, log10_lrs = fit(features, same, None), np.zeros(len(same))
+    for pair, (wanted, own) in zip(pairs, outer, strict=True):
         others = [inner[group] for group in groups if set(pair) <= set(group)]
-        numbers, training = (np.concatenate(column) for column in zip(*others, strict=True))
-        apart = ~inside[first[numbers]] & ~inside[second[numbers]]
+        numbers, training = map(np.concatenate, zip(*others, strict=True))
+        apart = ~np.isin(first[numbers], pair) & ~np.isin(second[numbers], pair)
         labels = same[numbers[apart]]
         if labels.all() or not labels.any():
             raise SourceError(TOO_FEW)
-        return wanted, scores, calibration.fit(training[apart], labels)(scores)
-
-    results = list(pmap(outer, pairs, "Validating", local=True))
-    wanted, scores, log10_lrs = (np.concatenate(column) for column in zip(*results, strict=True))
-    order = np.argsort(wanted)
-    return scores[order], log10_lrs[order]
+        log10_lrs[wanted] = fit(training[apart], labels, rule)(own)
+    return features, log10_lrs, rule

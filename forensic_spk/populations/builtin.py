@@ -1,11 +1,12 @@
 """The built-in population: `classic` vectors of read English speech, on a small grid, no audio."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from forensic_spk import dsp
+from forensic_spk.api import Array, Arrays
 from forensic_spk.audio import conditions
 from forensic_spk.audio.conditions import SEVERITY, Cell
 from forensic_spk.audio.facts import Quality
@@ -14,7 +15,10 @@ from forensic_spk.errors import SourceError
 from forensic_spk.populations.matching import Match, Matcher, Side
 from forensic_spk.populations.population import Population
 from forensic_spk.storage import arrays, files
+from forensic_spk.systems import gauge
+from forensic_spk.systems.pieces import Pieces
 from forensic_spk.systems.recipes import PRESETS
+from forensic_spk.systems.store import classic
 from forensic_spk.systems.system import System
 
 ROLL = PRESETS / "builtin.npz"
@@ -25,7 +29,7 @@ LIMIT = 2.0
 
 @dataclass(frozen=True)
 class Grid:
-    """Arrays are named ``<cell>/members`` and ``<cell>/<part>/...``."""
+    """Arrays are named ``<cell>/members``, and ``<cell>/...`` as by `packed`."""
 
     system_sha256: str
     audio_revision: int
@@ -33,15 +37,38 @@ class Grid:
     sha256: str
 
 
+def packed(pieces: Pieces) -> Arrays:
+    matrix = np.hstack([*map(np.array, pieces.parts), pieces.colourings])
+    mean = matrix.mean(axis=0)
+    sizes = np.array([len(own[0]) for own in pieces.parts])
+    own = {"mean": mean.astype(np.float16), "spreads": pieces.spreads.astype(np.float32)}
+    return {**own, "sizes": sizes, **dsp.pack(matrix - mean)}
+
+
+def _unpacked(stored: Arrays, kept: Array) -> Pieces:
+    matrix = (dsp.unpack(stored) + stored["mean"])[kept]
+    *parts, colourings = np.hsplit(matrix, stored["sizes"].cumsum())
+    positions = gauge.position(classic(), parts)
+    return Pieces([list(own) for own in parts], positions, colourings, stored["spreads"][kept])
+
+
 class BuiltinMatcher(Matcher):
-    def __init__(self, system: System, where: Sequence[str] = ()) -> None:
+    def __init__(
+        self, system: System, where: Sequence[str] = (), excluded: Iterable[str] = ()
+    ) -> None:
         self.grid, _ = arrays.load(VECTORS, Grid, ())
         if self.grid.system_sha256 != system.sha256:
             raise SourceError(
                 f"The built-in population serves this release's classic system only, not "
                 f"{system.spec.name}. Give --population SOURCE, or --system classic."
             )
-        super().__init__(Population.load(ROLL), system, where)
+        super().__init__(Population.load(ROLL), system, where, excluded)
+
+    def without(self, speakers: Iterable[str]) -> "BuiltinMatcher":
+        excluded = {*self.excluded, *speakers}
+        return (
+            self if excluded == self.excluded else BuiltinMatcher(self.system, self.where, excluded)
+        )
 
     def cell(self, quality: Quality, condition: Degradation, label: str) -> Cell | None:
         """The first cell, in the grid's order of cleanest and longest first, that is no cleaner."""
@@ -62,15 +89,11 @@ class BuiltinMatcher(Matcher):
         members = [self.population.members[index] for index in stored["members"]]
         allowed = {one.file.sha256 for one in self.included}
         kept = np.flatnonzero([member.file.sha256 in allowed for member in members])
-        parts = []
-        for part in range(len(self.system.parts)):
-            own = arrays.under(str(part), stored)
-            parts.append(list((dsp.unpack(own) + own["mean"])[kept]))
         match = self.grid.matches[number]
         chosen = min(match.chosen, len(kept))
         match = replace(match, chosen=chosen, simulated=len(kept) - chosen)
-        key = files.digest(self.grid.sha256, number, kept.tolist())
-        return Side(match, [members[index] for index in kept], parts, key)
+        key = files.digest(self.grid.sha256, gauge.key(), number, kept.tolist())
+        return Side(match, [members[index] for index in kept], _unpacked(stored, kept), key)
 
 
 def _no_cleaner(cell: Degradation, case: Degradation) -> bool:

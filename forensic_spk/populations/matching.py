@@ -1,22 +1,31 @@
 """Rule 1: population recordings in the case's conditions, chosen where they fit, else simulated."""
 
+import math
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import partial
 
-from forensic_spk.api import Array
 from forensic_spk.audio import conditions
 from forensic_spk.audio.conditions import UNTOUCHED, Cell
 from forensic_spk.audio.facts import Quality
-from forensic_spk.audio.quality import is_denoised
 from forensic_spk.audio.simulate import Degradation
-from forensic_spk.populations.cuts import Cut, represent
+from forensic_spk.parallel import expect, one_job
+from forensic_spk.populations.cuts import Cut, as_pieces
 from forensic_spk.populations.population import Member, Population, filtered
-from forensic_spk.remarks import Remark
+from forensic_spk.remarks import Remark, remark
 from forensic_spk.storage import files
+from forensic_spk.systems import gauge
+from forensic_spk.systems.pieces import Pieces
 from forensic_spk.systems.system import System
 
+NETWORK_S = 24.0
+"""A network is slow, and gains nothing from longer pieces."""
+USUAL = (
+    UNTOUCHED,
+    Degradation(codec="opus"),
+    *(Degradation(snr_db=snr, low_hz=300, high_hz=3400, codec="gsm") for snr in (None, 20.0, 10.0)),
+)
 SHORT = 0.75
 """A recording with less than this share of a cell's speech counts as shorter."""
 
@@ -40,28 +49,34 @@ class Side:
 
     match: Match
     members: list[Member]
-    parts: list[list[Array]]
-    """For each part of the system, a representation of each recording."""
+    pieces: Pieces | None
+    """One for each member. None if there are none."""
     key: str
 
 
 class Matcher:
     """Matches a population of audio. `excluded` names the speakers to leave out of trials."""
 
-    def __init__(self, population: Population, system: System, where: Sequence[str] = ()) -> None:
-        self.population, self.system = population, system
-        self.members = filtered(population.members, where)
-        self.excluded: set[str] = set()
+    def __init__(
+        self,
+        population: Population,
+        system: System,
+        where: Sequence[str] = (),
+        excluded: Iterable[str] = (),
+    ) -> None:
+        self.population, self.system, self.where = population, system, where
+        self.members, self.excluded = filtered(population.members, where), frozenset(excluded)
+        self.included = [one for one in self.members if one.speaker not in self.excluded]
         self._offers: dict[tuple[Degradation, str], tuple[Quality, bool, float]] = {}
-        self._sides: dict[tuple[Cell, frozenset[str]], Side] = {}
+        self._sides: dict[Cell, Side] = {}
 
-    @property
-    def included(self) -> list[Member]:
-        return [member for member in self.members if member.speaker not in self.excluded]
+    def without(self, speakers: Iterable[str]) -> "Matcher":
+        return Matcher(self.population, self.system, self.where, {*self.excluded, *speakers})
 
-    def is_mostly_denoised(self) -> bool:
-        members = self.included
-        return 2 * sum(is_denoised(member.quality) for member in members) > len(members)
+    def usual_cells(self) -> list[Cell]:
+        """The longest in each of the conditions that casework mostly meets."""
+        longest = replace(self.members[0].quality, net_speech_s=math.inf)
+        return list(dict.fromkeys(filter(None, (self.cell(longest, one, "") for one in USUAL))))
 
     def cell(self, quality: Quality, condition: Degradation, label: str) -> Cell | None:
         """The cell for a case recording, or None where the population cannot reach it."""
@@ -73,9 +88,9 @@ class Matcher:
             condition = UNTOUCHED
         elif mostly_worse:
             condition = conditions.worst_of(condition, conditions.on_grid(typical))
-        return Cell(
-            conditions.grid_duration(min(quality.net_speech_s, longest_s)), condition, label
-        )
+        most_s = NETWORK_S if self.system.is_network else math.inf
+        speech_s = conditions.grid_duration(min(quality.net_speech_s, longest_s, most_s))
+        return Cell(speech_s, condition, label)
 
     def _offer(self, condition: Degradation, label: str) -> tuple[Quality, bool, float]:
         """The typical best recording, whether most fall short, and the speech that most have."""
@@ -93,10 +108,9 @@ class Matcher:
         return cell.condition
 
     def side(self, cell: Cell) -> Side:
-        key = (cell, frozenset(self.excluded))
-        if key not in self._sides:
-            self._sides[key] = self._prepare(cell)
-        return self._sides[key]
+        if cell not in self._sides:
+            self._sides[cell] = self._prepare(cell)
+        return self._sides[cell]
 
     def _prepare(self, cell: Cell) -> Side:
         chosen = [
@@ -110,29 +124,27 @@ class Matcher:
         label = (
             f"Population: {cell.speech_s:g} s, {cell.label or conditions.in_words(cell.condition)}"
         )
-        kept, parts = represent(self.system, cuts, label)
+        kept, pieces = as_pieces(self.system, cuts, label)
         simulated = sum(cuts[index].steps != UNTOUCHED for index in kept)
         target = self.reached(cell)
-        counts = Counter(
-            words for i in kept for words in _differences(chosen[i].quality, target, cell)
-        )
-        counts["left out, because too little speech remained"] = len(cuts) - len(kept)
-        differences = tuple(
-            f"{count} of {len(cuts)} population recordings are {words}"
-            for words, count in counts.items()
-            if count
+        counts = Counter(way for i in kept for way in _differences(chosen[i].quality, target, cell))
+        counts["lost"] = len(cuts) - len(kept)
+        said = tuple(
+            _in_words(way, count, len(cuts), cell) for way, count in counts.items() if count
         )
         return Side(
-            Match(cell, len(kept) - simulated, simulated, differences),
+            Match(cell, len(kept) - simulated, simulated, tuple(r.message for r in said), said),
             [chosen[index] for index in kept],
-            parts,
+            pieces,
             files.digest(
+                gauge.key(),
                 [cut.key(self.system) for cut in cuts],
                 [(m.speaker, m.session, m.sex) for m in chosen],
+                cell,
             ),
         )
 
-    def _sessions(self, label: str, excluded: set[str]) -> list[list[Member]]:
+    def _sessions(self, label: str, excluded: Container[str]) -> list[list[Member]]:
         sessions: dict[tuple[str, str], list[Member]] = {}
         for member in filtered(self.members, [f"condition={label}"] if label else []):
             if member.speaker not in excluded:
@@ -141,12 +153,60 @@ class Matcher:
         return [sorted(own, key=lambda m: m.file.sha256) for _, own in sorted(sessions.items())]
 
 
+def prepare_usual(matcher: Matcher) -> list[Cell]:
+    """Fill the cache with the usual conditions, whose windows then serve any case in them."""
+    cells = matcher.usual_cells()
+    with one_job():
+        expect(len(cells) * len({(one.speaker, one.session) for one in matcher.included}))
+        for cell in cells:
+            matcher.side(cell)
+    return cells
+
+
 def _differences(quality: Quality, target: Degradation, cell: Cell) -> list[str]:
-    found = [f"{words} than the case's" for words in conditions.shortfalls(quality, target)]
-    found = [words.replace("clipped than the case's", "clipped") for words in found]
-    if quality.net_speech_s < SHORT * cell.speech_s:
-        found.append(f"well under {cell.speech_s:g} s long")
-    return found
+    short = quality.net_speech_s < SHORT * cell.speech_s
+    return conditions.shortfalls(quality, target) + ["shorter"] * short
+
+
+def _in_words(way: str, count: int, total: int, cell: Cell) -> Remark:
+    numbers = {"count": count, "total": total}
+    return {
+        "narrower": remark(
+            "narrower",
+            "{count} of {total} population recordings are narrower in band than the case's",
+            **numbers,
+        ),
+        "noisier": remark(
+            "noisier",
+            "{count} of {total} population recordings are noisier than the case's",
+            **numbers,
+        ),
+        "reverberant": remark(
+            "reverberant",
+            "{count} of {total} population recordings are more reverberant than the case's",
+            **numbers,
+        ),
+        "coded": remark(
+            "coded",
+            "{count} of {total} population recordings are more heavily coded than the case's",
+            **numbers,
+        ),
+        "clipped": remark(
+            "clipped", "{count} of {total} population recordings are clipped", **numbers
+        ),
+        "shorter": remark(
+            "shorter",
+            "{count} of {total} population recordings are well under {seconds} s long",
+            seconds=f"{cell.speech_s:g}",
+            **numbers,
+        ),
+        "lost": remark(
+            "lost",
+            "{count} of {total} population recordings are left out, because too little speech "
+            "remained",
+            **numbers,
+        ),
+    }[way]
 
 
 def _misfit(cell: Cell, member: Member) -> tuple[int, int, float]:

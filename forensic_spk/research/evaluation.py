@@ -15,7 +15,7 @@ from forensic_spk.comparison.validation import Validation, validate
 from forensic_spk.errors import PluginError, SourceError
 from forensic_spk.lr import metrics
 from forensic_spk.parallel import one_blas_thread
-from forensic_spk.populations.cuts import represent
+from forensic_spk.populations.cuts import as_pieces
 from forensic_spk.populations.matching import Match, Side
 from forensic_spk.populations.population import Member, Population
 from forensic_spk.populations.store import open_population
@@ -111,7 +111,7 @@ def evaluate(
     with one_blas_thread():
         rows, details = zip(*(_evaluate(one, population, protocol) for one in opened), strict=True)
     Cache.shared().trim()
-    return Evaluation(population.roll.name, protocol, rows, details, population.roll.notes)
+    return Evaluation(population.name, protocol, rows, details, population.notes)
 
 
 def identification_rates(truth: Array, guesses: Array) -> dict[str, float]:
@@ -133,11 +133,19 @@ def _values(sweep: str) -> list[str]:
     return [f"{setting}={value.strip()}" for value in values.split(",")]
 
 
-def _side(system: System, items: list[Item]) -> Side:
-    kept, parts = represent(system, [cut for _, cut in items], system.spec.name)
-    match = Match(Cell(0, UNTOUCHED), len(kept), 0, ())
+def _side(system: System, items: list[Item], label: str) -> Side:
+    kept, pieces = as_pieces(system, [cut for _, cut in items], system.spec.name)
+    match = Match(Cell(0, UNTOUCHED, label), len(kept), 0, ())
     key = files.digest([cut.key(system) for _, cut in items])
-    return Side(match, [items[index][0] for index in kept], parts, key)
+    return Side(match, [items[index][0] for index in kept], pieces, key)
+
+
+def _sides(system: System, members: Sequence[Member], protocol: Protocol) -> tuple[Side, Side]:
+    tests, known = protocol.items(members)
+    return (
+        _side(system, tests, protocol.questioned_condition),
+        _side(system, known, protocol.known_condition),
+    )
 
 
 def _evaluate(system: System, population: Population, protocol: Protocol) -> tuple[Figures, Detail]:
@@ -149,7 +157,7 @@ def _evaluate(system: System, population: Population, protocol: Protocol) -> tup
         raise SourceError(
             f"{system.spec.name} was trained on all these speakers. Evaluate it on others."
         )
-    questioned, known = (_side(system, items) for items in protocol.items(members))
+    questioned, known = _sides(system, members, protocol)
     detail = _identify(system, questioned, known)
     assert detail.scores is not None
     guesses = np.array(detail.enrolled)[detail.scores.argmax(axis=1)]
@@ -173,7 +181,7 @@ def _evaluate(system: System, population: Population, protocol: Protocol) -> tup
 def identification_scores(system: System, members: Sequence[Member], protocol: Protocol) -> Detail:
     """The identification half of `evaluate` alone."""
     with one_blas_thread():
-        questioned, known = (_side(system, items) for items in protocol.items(members))
+        questioned, known = _sides(system, members, protocol)
         return _identify(system, questioned, known)
 
 
@@ -188,11 +196,11 @@ def _identify(system: System, questioned: Side, known: Side) -> Detail:
         if member.speaker in first
         and member.session != known.members[first[member.speaker]].session
     ]
-    if not tests:
+    if not (tests and questioned.pieces and known.pieces):
         raise SourceError("No speaker has two sessions to evaluate on. See --within-session.")
     gallery = Gallery(
-        system, list(first), [[own[i] for i in first.values()] for own in known.parts]
+        system, list(first), [[own[i] for i in first.values()] for own in known.pieces.parts]
     )
-    scores = gallery.scores([[own[index] for index in tests] for own in questioned.parts])
+    scores = gallery.scores([[own[index] for index in tests] for own in questioned.pieces.parts])
     truth = [questioned.members[index].speaker for index in tests]
     return Detail({}, scores, tuple(truth), tuple(gallery.speakers))

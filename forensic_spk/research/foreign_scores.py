@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from forensic_spk.comparison.validation import summarise
+from forensic_spk.lr import calibration
 from forensic_spk.lr.folds import Trials, assign_folds, cross_validate
 from forensic_spk.populations.population import LEAST_SPEAKERS
 from forensic_spk.research.evaluation import Detail, Evaluation, Figures
@@ -50,10 +51,10 @@ def calibrate(path: Path, case_scores: list[float]) -> tuple[Evaluation, list[Ca
     trials = Trials(kept, kept, first[kept], second[kept])
     scores = np.array([[every[index].number("score")] for index in kept])
     female = np.zeros(len(speakers), bool)
-    held_out = cross_validate(
-        trials, assign_folds(trials, female), lambda _, wanted: scores[wanted]
+    _, log10_lrs, fitted = cross_validate(
+        trials, assign_folds(trials, female), lambda _, wanted: scores[wanted], calibration.fit
     )
-    validation, lrs = summarise(trials, female, *held_out, by_sex=False)
+    validation, lrs = summarise(trials, female, log10_lrs, fitted, by_sex=False)
     repeats = len(np.unique(trials.first[trials.same]))
     withheld = None
     if repeats < LEAST_SPEAKERS:

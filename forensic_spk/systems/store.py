@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from forensic_spk.errors import PluginError
@@ -17,6 +18,11 @@ def default_system() -> str:
     return "neural" if networks.path(networks.DEFAULT).is_file() else "classic"
 
 
+@cache
+def classic() -> System:
+    return System.load(PRESETS / "classic.npz")
+
+
 def open_system(
     text: str = "", changes: Sequence[str] = (), train: Callable[[Recipe], System] | None = None
 ) -> System:
@@ -28,7 +34,7 @@ def open_system(
             raise PluginError(f"{text} is already trained, so its settings cannot be changed.")
         return System.load(path)
     if text == "classic" and not changes and not train:
-        return System.load(PRESETS / "classic.npz")
+        return classic()
     recipe = read_recipe(text, changes)
     if not any(part.needs_training for part in recipe.parts):
         return assemble(recipe)

@@ -166,6 +166,17 @@ class System:
             for n, spec in enumerate(self.spec.parts)
         ]
 
+    @property
+    def pools(self) -> bool:
+        """Whether every part's vectors of short windows can be averaged."""
+        return all(isinstance(p.modeler, VectorModeler) and p.modeler.pools for p in self.parts)
+
+    @cached_property
+    def is_network(self) -> bool:
+        """Whether every part gives a pretrained network's embeddings as vectors."""
+        kinds = {part.extractor.plugin("extractor").descriptor.kind for part in self.spec.parts}
+        return kinds == {"embeddings"} and all(part.gives_vectors for part in self.parts)
+
     def represent(self, voices: Sequence[Voice]) -> list[list[Array]]:
         """For each part, its representation of each voice."""
         extractors = [part.extractor for part in self.parts]

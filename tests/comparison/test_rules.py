@@ -1,17 +1,22 @@
 """The rules for an LR, on generated voices."""
 
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy.signal import istft, stft
 
 import forensic_spk as fspk
-from forensic_spk.audio.simulate import Degradation, degrade
+from forensic_spk.audio.conditions import Cell
+from forensic_spk.audio.recording import Voice
+from forensic_spk.audio.signal import Signal
+from forensic_spk.audio.simulate import Degradation, degrade, degraded
 from forensic_spk.comparison.backend import TrialData
+from forensic_spk.comparison.run import open_matcher
 from forensic_spk.comparison.validation import validate
-from forensic_spk.lr import folds
+from forensic_spk.lr import calibration, folds
+from forensic_spk.systems.pieces import Pieces
 from forensic_spk.systems.store import open_system
 from forensic_spk.testing.voices import Speaker, write_population, write_wav
 
@@ -36,26 +41,38 @@ def test_the_true_speaker_is_supported_and_another_is_not(compared_case):
     assert same.log10_lr > 0 > other.log10_lr
     assert same.log10_interval[0] <= same.log10_lr <= same.log10_interval[1]
     assert len(same.log10_halves) == 2
+    assert same.log10_bounds[0] >= -np.log10(same.validation.speakers)
     assert same.log10_bounds[1] <= np.log10(same.validation.speaker_pairs)
 
 
-def test_trials_never_share_a_session_or_cross_sexes():
-    speakers = np.arange(80) // 2
-    vectors = np.random.default_rng(0).standard_normal((80, 600), dtype=np.float32)
-    arrays = {"female": np.arange(40) < 16}
-    for side in ("questioned", "known"):
-        arrays |= {f"{side}/speakers": speakers, f"{side}/sessions": np.arange(80)}
-        arrays |= {f"{side}/{part}": vectors for part in range(3)}
-    figures, _ = validate(open_system("classic"), TrialData(arrays))
-    assert (figures.same_trials, figures.different_trials) == (80, 4 * (16 * 15 + 24 * 23))
+def noise_data(*, mirrored):
+    rng, speakers = np.random.default_rng(0), np.arange(96) // 2
+    vectors, rest = rng.standard_normal((2, 96, 600), dtype=np.float32)
+    side = Pieces([list(vectors)] * 3, np.tile(rest, 3), rest[:, :183], rest[:, :3])
+    sessions = (np.arange(96),) * 2
+    return TrialData(np.arange(48) < 22, (speakers,) * 2, sessions, (side,) * 2, {}, mirrored)
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_trials_never_share_a_session_or_cross_sexes_and_count_once(mirrored):
+    figures, _ = validate(open_system("classic"), noise_data(mirrored=mirrored))
+    each_way = np.array([96, 4 * (22 * 21 + 26 * 25)])
+    assert [figures.same_trials, figures.different_trials] == list(each_way // (1 + mirrored))
     # The vectors are noise. A back end that saw its test speakers would claim otherwise.
     assert figures.cllr > 0.9
 
 
-def test_nothing_that_gives_a_trial_its_lr_has_seen_its_speakers():
+def test_figures_and_bounds_come_from_the_questioned_sex_alone():
+    figures, lrs = validate(open_system("classic"), noise_data(mirrored=True), "F")
+    assert (figures.speakers, figures.speaker_pairs, figures.pooled) == (22, 231, False)
+    assert lrs["female"][lrs["different_speakers"]].all()
+
+
+@pytest.mark.parametrize("others_in_no_trial", [0, 24])
+def test_nothing_that_gives_a_trial_its_lr_has_seen_its_speakers(others_in_no_trial):
     speakers = np.arange(48) // 2
     trials = folds.Trials.among((speakers, speakers), ~np.eye(48, dtype=bool))
-    assigned = folds.assign_folds(trials, np.zeros(24, bool))
+    assigned = folds.assign_folds(trials, np.zeros(24 + others_in_no_trial, bool))
     raw = np.random.default_rng(0).standard_normal(len(trials.rows)) + 2 * trials.same
     watched = int(np.flatnonzero((trials.first == 3) & (trials.second == 12))[0])
     theirs = np.isin(trials.first, (3, 12)) | np.isin(trials.second, (3, 12))
@@ -65,7 +82,9 @@ def test_nothing_that_gives_a_trial_its_lr_has_seen_its_speakers():
             fitted_on = ~held[trials.first] & ~held[trials.second]
             return raw[wanted, None] - raw[fitted_on].mean()
 
-        return folds.cross_validate(trials, assigned, score)[1][watched]
+        return folds.cross_validate(trials, assigned, score, lambda x, y, _: calibration.fit(x, y))[
+            1
+        ][watched]
 
     others = np.arange(len(raw)) != watched
     assert lr_of_watched(raw + 50 * (theirs & others)) == lr_of_watched(raw)
@@ -94,21 +113,6 @@ def test_speech_in_a_room_is_validated_on_speech_in_rooms(look, builtin):
     )
     assert basis.questioned.chosen == 0
     assert result.recordings["Q"].treatment.steps.reverb_s == 0
-
-
-def test_two_denoised_recordings_get_no_lr_but_one_does(look, voices):
-    def denoised(session):
-        rng, steps = np.random.default_rng(0), Degradation(snr_db=15, noise="steady")
-        noisy, _ = degrade(Speaker(101).speak(11, session), 16000, steps, rng)
-        _, _, spectra = stft(noisy, nperseg=512)
-        gate = np.abs(spectra) > 3 * np.quantile(np.abs(spectra), 0.2, axis=1, keepdims=True)
-        return write_wav(Path(f"{session}.wav"), istft(spectra * (gate + 0.01))[1])
-
-    options = {"questioned_selection": fspk.Selection(one_voice=True), "sex": "M"}
-    first, second = denoised(1), denoised(2)
-    assert "noise reduction" in look(first, [second], **options).comparisons[0].withheld
-    (comparison,) = look(first, [second, voices["same"]], **options).comparisons
-    assert [one.log10_lr is None for one in comparison.references] == [True, False]
 
 
 def test_a_stated_condition_replaces_the_measured_one(look, voices):
@@ -218,3 +222,45 @@ def test_the_built_in_population_fits_the_shipped_preset_and_is_investigative(vo
     assert result.comparisons[0].log10_bounds[1] <= 2
     with pytest.raises(fspk.FspkError, match="classic"):
         fspk.quick_look(voices["questioned"], [voices["same"]], fspk.Plan(system="mfcc+gmm"))
+
+
+def test_two_recordings_that_are_degraded_get_different_noise(voices):
+    """With one seed they got one noise and one room, which made any two voices alike."""
+    plan = fspk.Plan(questioned_as=("snr_db=5",), known_as=("snr_db=5",))
+    result = fspk.quick_look(voices["questioned"], [voices["other"]], plan)
+    first, second = result.recordings.values()
+    assert first.treatment.steps == second.treatment.steps != Degradation()
+    speech = Voice(Signal.of(Speaker(1).speak(4), 16000), np.array([[0.0, 4.0]]))
+    noisy = [degraded(speech, first.treatment.steps, one.seed) for one in (first, second)]
+    assert not np.allclose(*(one.signal.read(0, 3) for one in noisy), atol=1e-3)
+
+
+def test_where_and_labelled_conditions_choose_the_populations_recordings(listing, look, voices):
+    rows = ["path,speaker,session,sex,condition,town"]
+    for n, session in product(range(22), (1, 2)):
+        own = f"p{n},{session},M"
+        call = through(TELEPHONE, Speaker(n).speak(10, session), f"{n}-{session}.wav")
+        studio = listing.parent / f"synthetic-M{n}/{session}/speech.wav"
+        rows += [f"{call},{own},tap,{n > 0}", f"{studio},{own},interview,{n > 0}"]
+    Path("labelled.csv").write_text("\n".join(rows))
+    plan = {"population": "labelled.csv", "where": ("town=true",), "questioned_condition": "tap"}
+    result = look(through(TELEPHONE, Speaker(101).speak(10, 1), "call.wav"), plan=plan, sex="M")
+    basis = result.bases[0]
+    assert (basis.questioned.cell.label, basis.questioned.simulated) == ("tap", 0)
+    assert (basis.validation.speakers, basis.questioned.chosen) == (21, 42)
+
+
+def test_a_result_does_not_depend_on_what_else_is_in_the_case(compared_case, look, voices):
+    alone = look(voices["questioned"], sex="M").comparisons[0]
+    together = compared_case[1].comparisons[0]
+    assert alone.log10_lr_unbounded == pytest.approx(together.log10_lr_unbounded, abs=1e-4)
+
+
+def test_windows_are_represented_once_for_every_length(population, monkeypatch):
+    matcher = open_matcher(fspk.Plan(population=population), open_system("classic"))
+    matcher.side(Cell(8.0, Degradation()))
+    monkeypatch.setattr("forensic_spk.systems.pieces.represent_windows", None)
+    assert len(matcher.side(Cell(4.0, Degradation())).pieces) == 44
+    monkeypatch.setattr("forensic_spk.systems.gauge.key", lambda: "another revision")
+    with pytest.raises(TypeError):
+        matcher.side(Cell(6.0, Degradation()))

@@ -52,7 +52,7 @@ def test_elub_agrees_with_lir(frozen):
 
 
 def test_no_bound_exceeds_the_number_of_speaker_pairs():
-    assert bounds.supported(np.full(5000, 8.0), np.full(5000, -8.0), 100) == (-2, 2)
+    assert bounds.supported(np.full(5000, 8.0), np.full(5000, -8.0), 10, 100) == (-1, 2)
 
 
 def test_fusion_agrees_with_scikit_learn():

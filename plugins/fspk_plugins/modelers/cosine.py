@@ -53,6 +53,7 @@ class AdaptingModeler(VectorModeler[SettingsT]):
 class Cosine(AdaptingModeler[AdaptationSettings]):
     Settings = AdaptationSettings
     cohort_share = 1.0
+    pools = True
 
     def represent(self, features: Sequence[Array]) -> list[Array]:
         return [mean_direction(embeddings) for embeddings in features]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from forensic_spk.api import Array
+from forensic_spk.errors import PluginError
 from fspk_plugins.modelers import gaussians
 from fspk_plugins.modelers.gaussians import Mixture
 from fspk_plugins.modelers.gmm_ubm import UbmModeler, UbmSettings
@@ -29,7 +30,13 @@ class Hmm(UbmModeler[HmmSettings]):
     def enrol(self, recordings: Sequence[Array]) -> Array:
         """Rows: the emissions' `Mixture.projection`, then the transition matrix."""
         # Imported here: it takes most of a second to load.
-        from hmmlearn.hmm import GaussianHMM
+        try:
+            from hmmlearn.hmm import GaussianHMM
+        except ImportError as error:
+            raise PluginError(
+                "The hmm modeler needs hmmlearn, which has no wheel for this Python. Install the "
+                "hmm extra, which needs a C++ compiler."
+            ) from error
 
         # It warns of short input, which the priors below take care of.
         logging.getLogger("hmmlearn").setLevel(logging.ERROR)

@@ -50,13 +50,22 @@ class PldaModeler(AdaptingModeler[SettingsT]):
     def project(self, vectors: Array) -> list[Array]:
         return list((vectors - self.parameters["mean"]) @ self._axes)
 
-    def score_vectors(self, speakers: Array, tests: Array) -> Array:
-        """The natural-log LR of the two-covariance model."""
+    @cached_property
+    def _terms(self) -> tuple[Array, Array, float]:
+        """The weights of the cross and the square terms, and the constant."""
         within = self.parameters["within"]
         b = self.parameters["between"] / within
         cross = b / (2 * b + 1) / within
-        own = -cross * b / (2 * b + 2)
-        offset = (np.log1p(b) - np.log1p(2 * b) / 2).sum()
+        return cross, -cross * b / (2 * b + 2), (np.log1p(b) - np.log1p(2 * b) / 2).sum()
+
+    def scaled(self, vectors: Array) -> Array:
+        weights = np.sqrt(self._terms[0])
+        scaled: Array = vectors * (weights / weights.mean())
+        return scaled
+
+    def score_vectors(self, speakers: Array, tests: Array) -> Array:
+        """The natural-log LR of the two-covariance model."""
+        cross, own, offset = self._terms
         x, y = self.compensated(speakers), self.compensated(tests)
         scores: Array = (x * cross) @ y.T + (x * x @ own)[:, None] + (y * y @ own + offset)
         return scores
@@ -64,6 +73,7 @@ class PldaModeler(AdaptingModeler[SettingsT]):
 
 class Plda(PldaModeler[PldaSettings]):
     Settings = PldaSettings
+    pools = True
 
     def train(self, background: Corpus) -> Arrays:
         return self.train_back_end(

@@ -36,6 +36,7 @@ class SupervectorSettings(PldaSettings, UbmSettings):
 
 class Supervector(PldaModeler[SupervectorSettings], UbmModeler[SupervectorSettings]):
     Settings = SupervectorSettings
+    pools = True
 
     def train(self, background: Corpus) -> Arrays:
         s, ubm = self.settings, self.settings.train(background)

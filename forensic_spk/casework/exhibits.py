@@ -28,7 +28,7 @@ UNHEARD_S = 0.5
 def load_exhibit(case: Case, exhibit: Exhibit | Examined) -> Recording:
     """The audio as it is analysed."""
     path = case.checked(f"exhibits/{exhibit.sha256}")
-    recording = load(path, exhibit.name, _selection_now(case, exhibit), case.scratch)
+    recording = load(path, exhibit.name, selection_now(case, exhibit), case.scratch)
     return recording.without(exhibit.description.left_out)
 
 
@@ -78,7 +78,7 @@ def select(
     """
     exhibit, reason = _changeable(case, name), required(reason)
     if selection.ranges == exhibit.selection.ranges:
-        selection = replace(selection, ranges=_selection_now(case, exhibit).ranges)
+        selection = replace(selection, ranges=selection_now(case, exhibit).ranges)
     description = measure(case, case.checked(exhibit.path), exhibit.name, selection)
     with case.writing():
         exhibit = _changeable(case, exhibit.id)
@@ -164,7 +164,7 @@ def record_change(
     return exhibit
 
 
-def _selection_now(case: Case, exhibit: Exhibit | Examined) -> Selection:
+def selection_now(case: Case, exhibit: Exhibit | Examined) -> Selection:
     """Revision 1 did not count time by the file's own clock."""
     if exhibit.description.revision > 1:
         return exhibit.selection
@@ -177,7 +177,7 @@ def _measured_again(case: Case, exhibit: Exhibit) -> Exhibit:
     try:
         # What was chosen for the examiner then must not turn into another channel now.
         selection = replace(
-            _selection_now(case, exhibit),
+            selection_now(case, exhibit),
             track=old.track if old.format.tracks > 1 else exhibit.selection.track,
             channel=old.channel if old.format.channels > 1 else exhibit.selection.channel,
         )

@@ -63,7 +63,8 @@ class Wording:
 
     def cap(self, comparison: Comparison) -> str:
         """Whose limit a capped LR is held at."""
-        return self.phrases["bound_builtin" if comparison.held_by == "builtin" else "bound"]
+        keys = {"builtin": "bound_builtin", "fit": "bound_fit"}
+        return self.phrases[keys.get(comparison.held_by, "bound")]
 
 
 def times(log10_lr: float) -> float:

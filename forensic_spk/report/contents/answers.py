@@ -10,6 +10,8 @@ from forensic_spk.casework.records import Question, Run
 from forensic_spk.casework.results import read_result, supersession
 from forensic_spk.comparison.results import Comparison, Result
 from forensic_spk.errors import CaseError
+from forensic_spk.lr.fit import LOWEST_UNLIKE
+from forensic_spk.populations import builtin
 from forensic_spk.remarks import Remark
 from forensic_spk.report.wording import Wording
 from forensic_spk.storage.chain import Entry
@@ -43,6 +45,15 @@ class Answer:
     @property
     def references(self) -> list[str]:
         return list(dict.fromkeys(one.reference_id for one in self.comparison.references))
+
+    @property
+    def not_weighed(self) -> list[str]:
+        """The exhibits that it names, and that have no part in its LR."""
+        used = (one for one in self.comparison.references if one.log10_lr is not None)
+        weighed = {name for one in used for name in (one.evidence_id, one.reference_id)}
+        return [
+            one for one in (*self.comparison.exhibit_ids, *self.references) if one not in weighed
+        ]
 
     def is_capped(self, log10_lr: float) -> bool:
         """For its halves, pairs and interval, which were stored within limits and with no flag."""
@@ -92,14 +103,15 @@ def tally(answers: Sequence[Answer], wording: Wording) -> list[tuple[str, int]]:
 
 def _answers(case: Case, result: Result, left_out: set[str]) -> list[Answer]:
     """Questions keep their order. Without them, each speaker's evidence comes in rank order."""
-    limits = frozenset(edge for basis in result.bases for edge in basis.validation.log10_bounds)
+    limits = {edge for basis in result.bases for edge in basis.validation.log10_bounds}
+    limits |= {LOWEST_UNLIKE, *((-builtin.LIMIT, builtin.LIMIT) if result.investigative else ())}
     answers = [
         Answer(
             one,
             case.questions.get(one.question),
             supersession(case, result, one),
             bool(left_out & {*one.exhibit_ids, *(p.reference_id for p in one.references)}),
-            limits,
+            frozenset(limits),
         )
         for one in result.comparisons
     ]

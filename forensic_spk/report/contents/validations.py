@@ -25,6 +25,7 @@ class ValidationView:
     holds_for_any: bool
     not_for: list[str]
     """The pairs of exhibits for which its error rates are not known to hold."""
+    serves_a_group: bool
     plot: str
 
 
@@ -45,32 +46,29 @@ def validation_views(case: Case, main: RunView, language: Language) -> dict[int,
         views[index] = ValidationView(
             number,
             basis,
-            list(dict.fromkeys(map(_questioned, own))),
+            list(dict.fromkeys(pairing.evidence_id for _, pairing in own)),
             list(dict.fromkeys(pairing.reference_id for _, pairing in own)),
             bool(holding),
             list(dict.fromkeys(_pair(use) for use in own if not _holds(use))),
+            any(len(answer.comparison.exhibit_ids) > 1 for answer, _ in own),
             _plot(case, basis, own, language) if index in plotted else "",
         )
     return views
 
 
 def _holds(use: Use) -> bool:
-    fit = use[1].fit or use[0].comparison.fit
-    return bool(fit and fit.error_rates_hold)
-
-
-def _questioned(use: Use) -> str:
-    return use[1].evidence_id or use[0].comparison.evidence_id
+    return bool(use[1].fit and use[1].fit.error_rates_hold)
 
 
 def _pair(use: Use) -> str:
-    return f"{_questioned(use)}–{use[1].reference_id}"
+    return f"{use[1].evidence_id}–{use[1].reference_id}"
 
 
 def _plot(case: Case, basis: Basis, uses: Sequence[Use], language: Language) -> str:
     """A pair that fits is marked by its own LR, among trials that are capped as it is."""
     lrs = arrays.under("lrs", arrays.load(case.checked(basis.file), type(None), "lrs/")[1])
     marks = {_pair(use): lr for use in uses if _holds(use) and (lr := use[1].log10_lr) is not None}
-    bounds = [one.comparison.log10_bounds or basis.validation.log10_bounds for one, _ in uses]
+    bounds = [own for use in uses if _holds(use) and (own := use[0].comparison.log10_bounds)]
+    bounds = bounds or [basis.validation.log10_bounds]
     limits = min(low for low, _ in bounds), max(high for _, high in bounds)
     return data_uri(figures.validation_panels(lrs, limits, marks, language=language))

@@ -19,6 +19,7 @@ from forensic_spk.populations.cuts import as_pieces
 from forensic_spk.populations.matching import Match, Side
 from forensic_spk.populations.population import Member, Population
 from forensic_spk.populations.store import open_population
+from forensic_spk.remarks import Remark, remark
 from forensic_spk.research.gallery import Gallery
 from forensic_spk.research.protocols import Item, Protocol
 from forensic_spk.storage import files
@@ -48,6 +49,8 @@ class Figures:
     validation: Validation | None = None
     sha256: str = ""
     notes: tuple[str, ...] = ()
+    remarks: tuple[Remark, ...] = ()
+    """Behind `notes`."""
 
     def with_validation(self, validation: Validation, lrs: Arrays) -> "Figures":
         dcf = metrics.min_dcf(lrs["same"], lrs["different"])
@@ -71,6 +74,7 @@ class Detail:
     """(tests, enrolled) identification scores."""
     tests: tuple[str, ...] = ()
     enrolled: tuple[str, ...] = ()
+    system: System | None = None
 
 
 @dataclass(frozen=True)
@@ -79,7 +83,12 @@ class Evaluation:
     protocol: Protocol | None
     systems: tuple[Figures, ...]
     details: tuple[Detail, ...]
-    notes: tuple[str, ...] = ()
+    remarks: tuple[Remark, ...] = ()
+    population: Population | None = None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(one.message for one in self.remarks)
 
     def summary(self) -> dict[str, object]:
         """All but the arrays."""
@@ -88,6 +97,7 @@ class Evaluation:
             "source": self.source,
             "protocol": self.protocol,
             "notes": self.notes,
+            "unusable": self.population.unusable if self.population else (),
         }
 
 
@@ -99,19 +109,22 @@ def evaluate(
     changes: Sequence[str] = (),
     sweeps: Sequence[str] = (),
     train_data: str | Path | None = None,
+    skip_unusable: bool = False,
 ) -> Evaluation:
     """Evaluate each system once for each combination of `sweeps` (``modeler.components=32,64``)."""
-    opened = [
-        one if isinstance(one, System) else open_or_train(one, [*changes, *swept], train_data)
-        for one in systems or [""]
-        for swept in product(*map(_values, sweeps))
-    ]
-    population = open_population(source, protocol.each_file_is_a_session or protocol.within_session)
+    variants = [[*changes, *swept] for swept in product(*map(_values, sweeps))]
+    sessions = protocol.each_file_is_a_session or protocol.within_session
+    population = open_population(source, sessions, skip_unusable=skip_unusable)
     population.require_sessions()
+    opened = [
+        one if isinstance(one, System) else open_or_train(one, own, train_data, skip_unusable)
+        for one in systems or [""]
+        for own in variants
+    ]
     with one_blas_thread():
         rows, details = zip(*(_evaluate(one, population, protocol) for one in opened), strict=True)
     Cache.shared().trim()
-    return Evaluation(population.name, protocol, rows, details, population.notes)
+    return Evaluation(population.name, protocol, rows, details, population.remarks, population)
 
 
 def identification_rates(truth: Array, guesses: Array) -> dict[str, float]:
@@ -150,9 +163,23 @@ def _sides(system: System, members: Sequence[Member], protocol: Protocol) -> tup
 
 def _evaluate(system: System, population: Population, protocol: Protocol) -> tuple[Figures, Detail]:
     trained = leaks.trained_on(system, population)
-    notes = []
+    remarks = []
     if trained:
-        notes.append(f"{len(trained)} speakers were left out: the system was trained on them.")
+        remarks.append(
+            remark(
+                "trained-on-some",
+                "{count} speakers were left out: the system was trained on them.",
+                count=len(trained),
+            )
+        )
+    if (training := system.spec.training) and training.unusable:
+        remarks.append(
+            remark(
+                "trained-without",
+                "{count} recordings of the training data could not be used, and were left out.",
+                count=len(training.unusable),
+            )
+        )
     if not (members := [member for member in population.members if member.speaker not in trained]):
         raise SourceError(
             f"{system.spec.name} was trained on all these speakers. Evaluate it on others."
@@ -173,9 +200,10 @@ def _evaluate(system: System, population: Population, protocol: Protocol) -> tup
         validation, lrs = validate(system, TrialData.of(system, questioned, known))
         figures = figures.with_validation(validation, lrs)
     except SourceError as error:
-        notes.append(str(error))
-    figures = replace(figures, notes=tuple(notes), **rates)  # type: ignore[arg-type]
-    return figures, replace(detail, lrs=lrs)
+        remarks.append(Remark("not-validated", str(error)))
+    notes = tuple(one.message for one in remarks)
+    figures = replace(figures, notes=notes, remarks=tuple(remarks), **rates)  # type: ignore[arg-type]
+    return figures, replace(detail, lrs=lrs, system=system)
 
 
 def identification_scores(system: System, members: Sequence[Member], protocol: Protocol) -> Detail:

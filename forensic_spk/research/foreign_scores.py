@@ -6,9 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from forensic_spk.comparison.validation import summarise
+from forensic_spk.errors import SourceError
 from forensic_spk.lr import calibration
 from forensic_spk.lr.folds import Trials, assign_folds, cross_validate
 from forensic_spk.populations.population import LEAST_SPEAKERS
+from forensic_spk.remarks import remark
 from forensic_spk.research.evaluation import Detail, Evaluation, Figures
 from forensic_spk.sources.lists import label_key, parse_sex
 from forensic_spk.storage.tables import Row, read_table
@@ -31,6 +33,8 @@ class Calibrated:
 
 def calibrate(path: Path, case_scores: list[float]) -> tuple[Evaluation, list[Calibrated]]:
     """Validate another system's trial scores, and give the bounded LR of each case score."""
+    if not np.isfinite(case_scores).all():
+        raise SourceError("A --score is not a number, or not a finite one. Give one such as 0.61.")
     every = read_table(path, ("questioned_speaker", "known_speaker", "score"), SCORE_ALIASES)
     speakers: dict[str, int] = {}
     first, second = np.array(
@@ -45,9 +49,15 @@ def calibrate(path: Path, case_scores: list[float]) -> tuple[Evaluation, list[Ca
     kept = np.flatnonzero(
         [_is_allowed(row, bool(same)) for row, same in zip(every, first == second, strict=True)]
     )
-    notes = []
+    remarks = []
     if left_out := len(every) - len(kept):
-        notes.append(f"{left_out} trials within a session or across sexes were left out.")
+        remarks.append(
+            remark(
+                "trials-left-out",
+                "{count} trials within a session or across sexes were left out.",
+                count=left_out,
+            )
+        )
     trials = Trials(kept, kept, first[kept], second[kept])
     scores = np.array([[every[index].number("score")] for index in kept])
     female = np.zeros(len(speakers), bool)
@@ -73,7 +83,7 @@ def calibrate(path: Path, case_scores: list[float]) -> tuple[Evaluation, list[Ca
             else Calibrated(score, bounded, None, bounded != unbounded)
         )
     figures = Figures(path.stem, speakers=len(speakers)).with_validation(validation, lrs)
-    return Evaluation(path.name, None, (figures,), (Detail(lrs),), tuple(notes)), results
+    return Evaluation(path.name, None, (figures,), (Detail(lrs),), tuple(remarks)), results
 
 
 def _is_allowed(row: Row, same: bool) -> bool:

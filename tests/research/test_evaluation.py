@@ -41,3 +41,12 @@ def test_identification_rates_agree_with_scikit_learn():
     assert rates["precision"] == pytest.approx(precision_score(truth, guesses, average="macro"))
     assert rates["recall"] == pytest.approx(recall_score(truth, guesses, average="macro"))
     assert rates["micro_f1"] == pytest.approx(f1_score(truth, guesses, average="micro"))
+
+
+def test_unusable_recordings_are_named_before_any_training_or_else_recorded(run, listing):
+    rows = listing.read_text("utf-8-sig").replace("\nsynthetic", f"\n{listing.parent}/synthetic")
+    Path("list.csv").write_text(f"{rows}gone.wav,x,1,M\nlist.csv,x,2,M\n")
+    done = run("evaluate", "list.csv", "--system", "plp+svm", "--train-data", "absent")
+    assert done.status == 1 and "gone.wav" in done.err and "line 47" in done.err
+    done = run("evaluate", "list.csv", "--system", "classic", "--skip-unusable", "--json").json
+    assert len(done["unusable"]) == 2 and "line 46" in done["notes"][0]

@@ -26,4 +26,4 @@ def test_calibrate_recovers_the_true_lr_of_gaussian_scores(run):
 @pytest.mark.parametrize("score", ["nan", "inf"])
 def test_a_case_score_must_be_a_number(run, score):
     done = run("calibrate", "scores.csv", "--score", score)
-    assert done.status == 2 and "finite" in done.err
+    assert done.status == 1 and "not a number" in done.err

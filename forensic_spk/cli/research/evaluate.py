@@ -1,6 +1,5 @@
 """fspk evaluate and calibrate."""
 
-import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,6 +8,7 @@ from typer import Argument, BadParameter, Option
 from forensic_spk.cli import options as o
 from forensic_spk.cli import terminal
 from forensic_spk.cli.terminal import decimal, percent
+from forensic_spk.cli.unusable import Skip, offering_to_skip
 
 if TYPE_CHECKING:
     from forensic_spk.research.evaluation import Evaluation
@@ -60,8 +60,17 @@ def evaluate(
     report: Annotated[
         Path | None, Option(metavar="FILE", help="Write a validation report, .pdf or .html.")
     ] = None,
+    study_file: Annotated[
+        Path | None,
+        Option(
+            "--study",
+            metavar="FILE",
+            help="Acceptance criteria, conditions and signatories for --report.",
+        ),
+    ] = None,
     paper: o.Paper = "a4",
     templates: o.Templates = None,
+    skip_unusable: Skip = False,
     scheduler: o.Scheduler = None,
     json: o.Json = False,
 ) -> None:
@@ -71,9 +80,13 @@ def evaluate(
     """
     from forensic_spk.research.evaluation import evaluate
     from forensic_spk.research.protocols import Protocol
+    from forensic_spk.research.study import read_study
     from forensic_spk.storage.files import require_new
 
+    if study_file and not report:
+        raise BadParameter("--study goes with --report.")
     require_new(output)
+    study = read_study(study_file) if study_file else None
     if report:
         from forensic_spk.report import laboratory, pdf
 
@@ -88,17 +101,26 @@ def evaluate(
         each_file_is_a_session,
     )
     with terminal.working(scheduler):
-        evaluation = evaluate(
-            source,
-            system or (),
-            protocol,
-            changes=changes or (),
-            sweeps=sweep or (),
-            train_data=train_data,
+        evaluation = offering_to_skip(
+            lambda skip: evaluate(
+                source,
+                system or (),
+                protocol,
+                changes=changes or (),
+                sweeps=sweep or (),
+                train_data=train_data,
+                skip_unusable=skip,
+            ),
+            skip_unusable,
         )
     _publish(evaluation, output, json, {})
     if report:
-        laboratory.validation_report(evaluation, report, paper=paper, templates=templates)
+        with terminal.working(scheduler):
+            notes = laboratory.validation_report(
+                evaluation, report, study=study, paper=paper, templates=templates
+            )
+        for note in notes:
+            terminal.say(note, "yellow", stderr=json)
         terminal.say(f"Wrote {report}.", stderr=json)
 
 
@@ -136,12 +158,6 @@ def _publish(
     )
 
 
-def _finite(scores: list[float] | None) -> list[float] | None:
-    if not all(map(math.isfinite, scores or ())):
-        raise BadParameter("That is not a number, or not a finite one. Give a score such as 0.61.")
-    return scores
-
-
 def calibrate(
     table: Annotated[
         Path,
@@ -149,9 +165,7 @@ def calibrate(
     ],
     score: Annotated[
         list[float] | None,
-        Option(
-            metavar="X", callback=_finite, help="A case's score to turn into an LR. Repeatable."
-        ),
+        Option(metavar="X", help="A case's score to turn into an LR. Repeatable."),
     ] = None,
     output: Folder = None,
     json: o.Json = False,
@@ -162,7 +176,9 @@ def calibrate(
     """
     from forensic_spk.report.wording import load_wording, number
     from forensic_spk.research.foreign_scores import calibrate
+    from forensic_spk.storage.files import require_new
 
+    require_new(output)
     with terminal.working():
         evaluation, lrs = calibrate(table, score or [])
     for one in [] if json else lrs:

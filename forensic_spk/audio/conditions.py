@@ -102,17 +102,6 @@ def unmatchable(name: str, quality: Quality) -> Remark | None:
     return None
 
 
-def beyond_matching(quality: Quality) -> str:
-    """Why no population can be matched to a recording, if that is so."""
-    if quality.snr_db < NOISIEST_DB:
-        return f"its noise is about as loud as its speech ({quality.snr_db:.0f} dB)"
-    if quality.low_hz > NARROWEST_HZ[0] or quality.high_hz < NARROWEST_HZ[1]:
-        return f"its speech covers only {quality.low_hz} to {quality.high_hz} Hz"
-    if quality.reverb_s > MOST_REVERB_S:
-        return f"its reverberation lasts over {MOST_REVERB_S:g} s"
-    return ""
-
-
 def as_stated(condition: Degradation, statements: Sequence[str]) -> Degradation:
     """`condition` with the examiner's ``NAME=VALUE`` statements in place of what was measured."""
     values = dataclasses.asdict(condition)

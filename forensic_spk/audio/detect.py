@@ -72,13 +72,14 @@ def _other_sounds(acoustics: Acoustics, level_db: Array, rise_db: Array) -> list
     tuneful = (holding > 0.2) & (vowels < 0.12) & (prominence_db < 20)
     music = _grown(notes & active, tuneful, active)
     siren = (low_db < -22) & (swing_db < 4.5)
-    machine = _grown((swing_db < 2.5) & active, swing_db < 2.9, active)
+    machine = _grown((swing_db < 2.1) & active, swing_db < 2.5, active)
     # Amid ten seconds of music, what passes for speech must have vowels to show.
     amid = (_mean(music, active, 501) > 0.3) & (_mean(music | machine, active, 501) > 0.5)
     music |= amid & (vowels < 0.2)
-    faint = _mean(level_db, active) < np.quantile(level_db, 0.99) - 18
-    stir = faint & (prominence_db < 11) & (swing_db < 5) & (reshaping_db < 4) & (vowels < 0.25)
-    stir |= (prominence_db < 8) & (swing_db < 4.2) & (reshaping_db < 3.3) & (vowels < 0.12)
+    # A room's stir is much like distant speech in noise, and shows only beside plain speech.
+    plain = level_db[loud & (vowels > 0.25) & (swing_db > 5)]
+    stir = (prominence_db < 11) & (swing_db < 5) & (reshaping_db < 4) & (vowels < 0.25)
+    stir &= len(plain) > 0.5 / HOP_S and _mean(level_db, active) < np.median(plain) - 12
     return [
         ("tones", _keys(acoustics.keypad, active) | siren),
         ("music", music),

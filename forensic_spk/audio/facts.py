@@ -82,9 +82,7 @@ class Quality:
     """The family of lossy codec that the file shows, or "none"."""
     pitch_hz: float
     reverb_s: float
-    """The RT60 of a room in which speech dies away as slowly. Dry speech gives 0.1 to 0.25."""
-    roughness_db: float
-    """Of the upper spectrum: about 2.5 dB, and more where holes were cut in it."""
+    """Of a room in which speech dies away as slowly. Dry speech gives 0.1 to 0.25."""
 
 
 @dataclass(frozen=True)

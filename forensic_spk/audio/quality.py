@@ -54,11 +54,10 @@ def measure(
     speaking = spans.contains(speech, times)
     around = spans.contains(spans.merged(speech + np.array([-0.3, 0.3])), times)
     if not speaking.any():
-        return Quality(0.0, 0, 0, 0.0, clipped_fraction, codec, 0.0, 0.0, 0.0)
+        return Quality(0.0, 0, 0, 0.0, clipped_fraction, codec, 0.0, 0.0)
     quiet = around & (power <= np.quantile(power[around], 0.1))
     ordinary = speaking & (power <= _ceiling(power[speaking]))
-    sample = _even_sample(ordinary)
-    spectra, pauses = (_spectra(signal, times[own]) for own in (sample, _even_sample(quiet)))
+    spectra, pauses = (_spectra(signal, times[_even_sample(own)]) for own in (ordinary, quiet))
     low_hz, high_hz = _band(spectra.mean(axis=0), pauses.mean(axis=0))
     loud = speaking & (power >= np.quantile(power[speaking], 0.3))
     return Quality(
@@ -70,7 +69,6 @@ def measure(
         codec=codec,
         pitch_hz=round(median_pitch_hz(signal, times[_even_sample(loud)])),
         reverb_s=round(reverb_s(acoustics.bands, around), 2),
-        roughness_db=round(_roughness_db(spectra, acoustics.voicing[sample]), 1),
     )
 
 
@@ -119,11 +117,6 @@ def sex_from_pitch(pitch_hz: float) -> str:
     return "F" if pitch_hz >= FEMALE_FROM_HZ else "M"
 
 
-def is_denoised(quality: Quality) -> bool:
-    """Whether noise reduction has cut holes in the spectrum, beyond those of a low-rate codec."""
-    return quality.roughness_db >= (5.5 if quality.codec in ("mp3", "aac") else 4.3)
-
-
 def findings(form: Format, quality: Quality) -> list[Remark]:
     found = []
     if quality.clipped_fraction > CLIPPED:
@@ -144,9 +137,6 @@ def findings(form: Format, quality: Quality) -> list[Remark]:
                 end=quality.high_hz,
             )
         )
-    if is_denoised(quality):
-        message = "The speech shows traces of strong noise reduction. Ask for the original."
-        found.append(Remark("denoised", message))
     if quality.net_speech_s and not 72 <= quality.pitch_hz <= 330:
         found.append(
             remark(
@@ -167,17 +157,6 @@ def _spectra(signal: Signal, times_s: Array) -> Array:
     """The power spectra of the frames centred at `times_s`."""
     pitch = tracker(signal.rate_hz)
     return pitch.spectrum(signal.frames(times_s, pitch.length)).astype(np.float64) + 1e-20
-
-
-def _roughness_db(spectra: Array, voicing: Array) -> float:
-    """The median of arithmetic over geometric mean, in three bands from 1875 to 3375 Hz.
-
-    Harmonics make a spectrum rough too, so only the least voiced eighth of the frames counts.
-    """
-    levels = np.log10(spectra[:, 120:216])
-    bands = (levels - levels.mean(axis=0)).reshape(len(levels), 3, -1)
-    bands = bands[voicing <= np.quantile(voicing, 1 / 8)]
-    return float(10 * np.median(np.log10((10**bands).mean(axis=2)) - bands.mean(axis=2)))
 
 
 def _band(speech: Array, pause: Array) -> tuple[int, int]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from forensic_spk.audio.channels import WHOLE, choose
-from forensic_spk.audio.conditions import LEAST_FOR_LR_S, beyond_matching
+from forensic_spk.audio.conditions import unmatchable
 from forensic_spk.audio.facts import Format, LeftOut, Quality, Selection
 from forensic_spk.audio.recording import Recording, read_channels
 from forensic_spk.casework.phonetics import Distribution, describe_voice
@@ -120,7 +120,5 @@ def _objection(recording: Recording) -> str:
     """Why no LR can rest on it, if that is so."""
     if not recording.has_speech:
         raise AudioError(f"{recording.name} holds no speech of one speaker alone.")
-    if recording.quality.net_speech_s < LEAST_FOR_LR_S:
-        return f"No LR can rest on it: it has under {LEAST_FOR_LR_S:g} s of speech."
-    problem = beyond_matching(recording.quality)
-    return f"No LR can rest on it: {problem}." if problem else ""
+    reason = unmatchable(recording.name, recording.quality)
+    return reason.message if reason else ""

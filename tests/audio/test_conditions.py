@@ -56,7 +56,7 @@ def test_a_bang_does_not_make_a_noisy_recording_seem_clean(tmp_path):
     samples, _ = degrade(SPEECH, 16000, Degradation(snr_db=15), np.random.default_rng(0))
     samples /= 100
     samples[80_000:80_600] = np.random.default_rng(0).uniform(-1, 1, 600)
-    assert on_grid(load(write_wav(tmp_path / "a.wav", samples)).quality).snr_db == 15
+    assert load(write_wav(tmp_path / "a.wav", samples)).quality.snr_db == pytest.approx(15, abs=2.5)
 
 
 @pytest.mark.parametrize("snr_db", [None, 15])

@@ -9,6 +9,7 @@ from forensic_spk.audio.channels import load
 from forensic_spk.audio.facts import Format, Selection
 from forensic_spk.audio.left_out import stretches
 from forensic_spk.audio.quality import codec_family
+from forensic_spk.audio.simulate import Degradation, degrade
 from forensic_spk.errors import AudioError
 from forensic_spk.testing.voices import Speaker, write_wav
 
@@ -93,6 +94,12 @@ def test_silence_and_noise_are_not_speech(read, level):
 )
 def test_speech_in_poor_conditions_is_speech(read, samples):
     assert read(samples).quality.net_speech_s > 0.75 * read(MAN).quality.net_speech_s
+
+
+def test_distant_speech_in_a_noisy_hall_is_not_left_out(read):
+    steps = Degradation(reverb_s=0.9, snr_db=10, noise="steady")
+    recording = read(degrade(Speaker(1).speak(15), 16000, steps, np.random.default_rng(0))[0])
+    assert spans.total(stretches(recording.left_out)) < 1
 
 
 @pytest.mark.parametrize(("leak_db", "delay_s"), [(-10, 0), (-30, 0), (-20, 0.25)])

@@ -93,9 +93,7 @@ def _show_inspections(found: list["Inspection"]) -> None:
     for one in found:
         messages = [f.message for f in one.findings if f.message != one.verdict]
         for message in messages + [one.verdict] * (not one.suitable and not one.refused):
-            terminal.say(
-                message if message.startswith(one.name) else f"{one.name}: {message}", "yellow"
-            )
+            terminal.say(message if one.name in message else f"{one.name}: {message}", "yellow")
         if one.tags:
             tags = "; ".join(f"{key}: {value}" for key, value in one.tags.items())
             terminal.say(f"{one.name} is tagged {tags}")

@@ -1,15 +1,23 @@
 """What an evaluation writes: tables and plots in a folder, or a validation report."""
 
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
 
 from forensic_spk.api import Arrays
+from forensic_spk.comparison.results import SystemRecord
+from forensic_spk.libraries import software_versions
 from forensic_spk.lr import metrics
 from forensic_spk.report import figures, pdf, rendering
-from forensic_spk.report.pdf import check_output
-from forensic_spk.research.evaluation import Evaluation
+from forensic_spk.report.language import Language, load_language
+from forensic_spk.report.rendering import data_uri
+from forensic_spk.report.wording import laboratory_folder
+from forensic_spk.research import accreditation
+from forensic_spk.research.accreditation import Outcome, Tested
+from forensic_spk.research.evaluation import Detail, Evaluation, Figures
+from forensic_spk.research.study import Study
 from forensic_spk.storage import files
 from forensic_spk.storage.tables import to_csv
 
@@ -57,28 +65,75 @@ def write_evaluation(evaluation: Evaluation, folder: str | Path) -> None:
         files.write(folder / name, content)
 
 
+@dataclass(frozen=True)
+class SystemView:
+    figures: Figures
+    record: SystemRecord | None
+    by_sex: list[Outcome]
+    plots: list[str]
+    conditions: list[tuple[Tested, list[str]]]
+    """Each of the study's, with a plot for each sex."""
+
+
 def validation_report(
-    evaluation: Evaluation, output: str | Path, *, paper: str = "a4", templates: Path | None = None
-) -> None:
-    """A laboratory's validation report, from the case report's templates."""
-    suffix, curves = check_output(Path(output), paper), _curves(evaluation)
-    plots = [
-        [figures.validation_panels(d.lrs), figures.threshold_panels(d.lrs, d.scores)]
-        if d.lrs
-        else [figures.threshold_panels(d.lrs, d.scores)]
-        for d in evaluation.details
+    evaluation: Evaluation,
+    output: str | Path,
+    *,
+    study: Study | None = None,
+    paper: str = "a4",
+    templates: Path | None = None,
+) -> tuple[str, ...]:
+    """Write a laboratory's validation report, and give what its author should look at.
+
+    With a `study`, each system is also validated as a case does it, in the study's conditions.
+    """
+    suffix, curves = pdf.check_output(Path(output), paper), _curves(evaluation)
+    language = load_language(laboratory_folder(templates))
+    views = [
+        _view(evaluation, row, detail, study, language)
+        for row, detail in zip(evaluation.systems, evaluation.details, strict=True)
     ]
-    context = {
+    det = data_uri(figures.det_of_systems(curves, language=language)) if len(curves) > 1 else ""
+    context: dict[str, object] = {
         "evaluation": evaluation,
-        "det": rendering.data_uri(figures.det_of_systems(curves)) if len(curves) > 1 else "",
-        "plots": [list(map(rendering.data_uri, own)) for own in plots],
-        "paper": paper,
-        "date": datetime.now(UTC),
+        "study": study,
+        "systems": views,
+        "det": det,
     }
-    html = rendering.to_html("validation.html", context, templates)
-    results = {"results.json": files.to_json(evaluation.summary())}
-    files.write(
-        Path(output), pdf.to_pdf(html, results).content if suffix == ".pdf" else html.encode()
+    context |= {"paper": paper, "date": datetime.now(UTC), "versions": software_versions()}
+    html = rendering.to_html("validation.html", context, templates, language)
+    if suffix == ".html":
+        files.write(Path(output), html.encode())
+        return language.notes
+    outcomes = [
+        {"by_sex": one.by_sex, "conditions": [tested.outcomes for tested, _ in one.conditions]}
+        for one in views
+    ]
+    results = evaluation.summary() | {"study": study, "outcomes": outcomes}
+    document = pdf.to_pdf(html, {"results.json": files.to_json(results)})
+    files.write(Path(output), document.content)
+    return *document.notes, *language.notes
+
+
+def _view(
+    evaluation: Evaluation, row: Figures, detail: Detail, study: Study | None, language: Language
+) -> SystemView:
+    def panels(lrs: Arrays, limits: tuple[float, float] | None = None) -> str:
+        return data_uri(figures.validation_panels(lrs, limits, language=language)) if lrs else ""
+
+    system, record, conditions = detail.system, None, []
+    if system:
+        spec = system.spec
+        record = SystemRecord(system.sha256, spec.parts, spec.models, spec.trained_on)
+    if system and study and evaluation.population and evaluation.protocol:
+        where = evaluation.protocol.where
+        for tested in accreditation.in_conditions(system, evaluation.population, where, study):
+            bounds = (o.basis.validation.log10_bounds if o.basis else None for o in tested.outcomes)
+            conditions.append((tested, list(map(panels, tested.lrs, bounds))))
+    errors = data_uri(figures.threshold_panels(detail.lrs, detail.scores, language=language))
+    by_sex = accreditation.by_sex(detail.lrs) if system and detail.lrs else []
+    return SystemView(
+        row, record, by_sex, [*filter(None, [panels(detail.lrs), errors])], conditions
     )
 
 

@@ -44,9 +44,8 @@ def test_a_translated_report_holds_no_english_sentence(case, run, read):
     report = read(case, templates=Path("lab"))
     names = ("", "references", "checking", "settings")
     text = " ".join(words for name, words in report.items() if name not in names)
-    # Only names remain, and never three in a row. A system's training data is named in English.
-    text = text.replace(fspk.compare(case).system_record.trained_on, "")
-    assert not re.findall(r"\b[a-z]+ [a-z]+ [a-z]+\b", text)
+    # Only names remain, and of those only an option's, on the trail, has three words.
+    assert set(re.findall(r"\b[a-z]+ [a-z]+ [a-z]+\b", text)) == {"range of opinion"}
     assert 'lang="ru"' in Path("1.html").read_text("utf-8")
 
 

@@ -1,5 +1,6 @@
 """The file of edits that the page saves, and putting it on the audit trail."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,6 +10,7 @@ import msgspec
 
 from forensic_spk.audio import spans
 from forensic_spk.audio.facts import Range, Selection, clock
+from forensic_spk.audio.recording import REVISION
 from forensic_spk.casework.case import Case
 from forensic_spk.casework.exhibits import select
 from forensic_spk.casework.records import Exhibit
@@ -131,8 +133,10 @@ def _exhibit(case: Case, origin: Origin) -> Exhibit:
 
 def _selection(exhibit: Exhibit, edit: Edit) -> Selection:
     form, old = exhibit.description.format, exhibit.selection
+    # Another revision may have read less of the file, or timed it from another start.
+    end_s = form.duration_s if exhibit.description.revision == REVISION else math.inf
     for turn in edit.turns:
-        inside = 0 <= turn.start_s < turn.end_s <= form.duration_s + ROUNDING_S
+        inside = 0 <= turn.start_s < turn.end_s <= end_s + ROUNDING_S
         if not (inside and turn.label.strip()):
             raise SourceError(
                 f"{exhibit.id} has a turn from {turn.start_s:g} to {turn.end_s:g} s. A turn needs "

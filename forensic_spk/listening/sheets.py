@@ -8,9 +8,10 @@ from forensic_spk.api import Array, Arrays
 from forensic_spk.audio import spans
 from forensic_spk.audio.facts import LeftOut, Range, clock
 from forensic_spk.audio.left_out import inside
-from forensic_spk.audio.recording import LEAST_SPEECH_S, Recording, read_channels
+from forensic_spk.audio.recording import LEAST_SPEECH_S, REVISION, Recording, read_channels
 from forensic_spk.audio.signal import Signal
 from forensic_spk.casework.case import Case
+from forensic_spk.casework.exhibits import selection_now
 from forensic_spk.casework.records import Exhibit, Role
 from forensic_spk.diarization.screening import screened
 from forensic_spk.diarization.turns import proposal_key, proposals
@@ -74,16 +75,18 @@ def block_key(case: Case, exhibit: Exhibit) -> str:
 
 
 def read_sheet(case: Case, system: System, exhibit: Exhibit) -> tuple[Sheet, Signal]:
-    stored, selection = exhibit.description, exhibit.selection
+    stored, selection = exhibit.description, selection_now(case, exhibit)
     channel = replace(selection, track=stored.track, channel=stored.channel, ranges=())
     (whole,) = read_channels(case.checked(exhibit.path), exhibit.name, channel, case.scratch)
     signal = whole.voice.signal
     heard = _listen(case, system, exhibit, whole)
     everything = np.array([[0, signal.duration_s]])
     ranges = spans.merged(selection.ranges) if selection.ranges else everything
+    # What another revision measured is measured again before the next comparison.
+    left_out = stored.left_out if stored.revision == REVISION else inside(heard.left_out, ranges)
     # Inside the selection the trail says what is left out. Outside it, nothing is on record.
     marks = [
-        *stored.left_out,
+        *left_out,
         *inside(whole.left_out, ranges),
         *inside(heard.left_out, spans.difference(everything, ranges)),
     ]
@@ -103,7 +106,7 @@ def read_sheet(case: Case, system: System, exhibit: Exhibit) -> tuple[Sheet, Sig
         one_voice=selection.one_voice,
         speaker=printable(speaker),
         speech=_listed(whole.without(heard.left_out).voice.spans),
-        analysed=_listed(whole.without(stored.left_out).voice.within(ranges).spans),
+        analysed=_listed(whole.without(left_out).voice.within(ranges).spans),
         least_speech_s=LEAST_SPEECH_S,
         left_out=list(dict.fromkeys(marks)),
         findings=[Finding(printable(one.message), one.places) for one in findings],
@@ -134,7 +137,7 @@ def _facts(exhibit: Exhibit, signal: Signal) -> str:
     facts = [
         exhibit.mark and f"Mark {exhibit.mark}",
         exhibit.recorded and f"Recorded {exhibit.recorded}",
-        clock(form.duration_s),
+        clock(signal.duration_s),
         f"{form.codec} at {form.rate_hz / 1000:g} kHz",
         form.rate_hz != signal.rate_hz and f"analysed and played at {signal.rate_hz / 1000:g} kHz",
         form.tracks > 1 and f"track {found.track} of {form.tracks}",

@@ -1,6 +1,7 @@
 import base64
 import json
 import re
+import tarfile
 from pathlib import Path
 
 import numpy as np
@@ -62,6 +63,21 @@ def test_a_read_only_case_can_be_heard_and_stays_as_it_is(case, monkeypatch):
         review(case)
     assert list(sheets_of(review(case, output="page.html"))) == ["E1", "E2"]
     assert fspk.Case(case.folder).chain.entries[-1].action == "exhibit.add"
+
+
+def test_listening_to_a_case_from_0_1_0_changes_no_exhibit_and_uses_the_files_clock():
+    with tarfile.open(Path(__file__).parents[1] / "releases/0.1.0.tar.xz") as archive:
+        archive.extractall(filter="data")
+    case = fspk.Case("late")
+    before = dict(case.exhibits)
+    sheet = sheets_of(review(case))["E1"]
+    assert case.exhibits == before
+    assert sheet["ranges"][0] == pytest.approx([5, 9], abs=0.1)
+    edit = {name: sheet[name] for name in ("origin", "turns", "speaker", "one_voice")}
+    edits = {"format": 1, "reason": "Listened", "exhibits": [edit | {"analyse": "ranges"}]}
+    Path("edits.json").write_text(json.dumps(edits))
+    (exhibit,) = fspk.apply_edits(case, "edits.json").changed
+    np.testing.assert_allclose(exhibit.description.speech, sheet["analysed"], atol=1e-3)
 
 
 def test_turns_are_proposed_once(case, monkeypatch):

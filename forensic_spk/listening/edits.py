@@ -19,8 +19,8 @@ from forensic_spk.sources.labels import Turn
 from forensic_spk.storage.tables import read_text
 
 MAX_MB = 50
-ROUNDING_S = 0.001
-"""The page keeps times to the millisecond."""
+SLACK_S = 0.05
+"""The page rounds its times, and takes its length from the resampled channel."""
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ def _selection(exhibit: Exhibit, edit: Edit) -> Selection:
     # Another revision may have read less of the file, or timed it from another start.
     end_s = form.duration_s if exhibit.description.revision == REVISION else math.inf
     for turn in edit.turns:
-        inside = 0 <= turn.start_s < turn.end_s <= end_s + ROUNDING_S
+        inside = 0 <= turn.start_s < turn.end_s <= end_s + SLACK_S
         if not (inside and turn.label.strip()):
             raise SourceError(
                 f"{exhibit.id} has a turn from {turn.start_s:g} to {turn.end_s:g} s. A turn needs "

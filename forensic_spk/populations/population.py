@@ -30,7 +30,7 @@ class Member:
     speaker: str
     session: str
     sex: str
-    """As listed, or else judged from the speaker's pitch."""
+    """As listed, or else judged from the speaker's voice."""
 
 
 @dataclass(frozen=True)

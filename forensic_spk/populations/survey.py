@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
 from forensic_spk.api import Array, Arrays
 from forensic_spk.audio.facts import Quality
 from forensic_spk.audio.fingerprint import Index
-from forensic_spk.audio.quality import sex_from_pitch
 from forensic_spk.audio.recording import REVISION
 from forensic_spk.populations.population import Member, Population
+from forensic_spk.populations.sexes import log10_odds_female
 from forensic_spk.populations.source_files import EXCERPT_S, File, attempt_each, hashed
 from forensic_spk.populations.unusable import Unusable, sifted
 from forensic_spk.remarks import Remark, remark
@@ -56,19 +54,18 @@ def _survey(
     by_speaker: dict[str, list[int]] = {}
     for index, one in enumerate(listed):
         by_speaker.setdefault(one.speaker, []).append(index)
-    sexes, joined = {}, []
-    for speaker, own in by_speaker.items():
-        pitch_hz = float(np.median([measured[index].quality.pitch_hz for index in own]))
-        sexes[speaker] = listed[own[0]].sex or sex_from_pitch(pitch_hz)
-        if _join_shared_sessions(own, sessions, prints):
-            joined.append(speaker)
+    joined = [
+        name for name, own in by_speaker.items() if _join_shared_sessions(own, sessions, prints)
+    ]
+    unstated = [(one.file, one.quality) for one in measured if not one.file.listed.sex]
+    odds = log10_odds_female(unstated) if unstated else {}
+    sexes = {one.speaker: one.sex or "MF"[odds[one.speaker] > 0] for one in listed}
     members = tuple(
         Member(one.file, one.quality, row.speaker, session, sexes[row.speaker])
         for one, row, session in zip(measured, listed, sessions, strict=True)
     )
     assumed = each_file_is_a_session and not all(one.session for one in listed)
-    judged = len({one.speaker for one in listed if not one.sex})
-    remarks = _remarks(joined, judged, assumed, unusable)
+    remarks = _remarks(joined, len(odds), assumed, unusable)
     return Population(name, source, members, assumed, remarks, unusable, REVISION, prints)
 
 
@@ -86,8 +83,8 @@ def _remarks(
     if judged:
         found.append(
             remark(
-                "sex-from-pitch",
-                "The sex of {count} population speakers was judged from their pitch.",
+                "sex-judged",
+                "The sex of {count} population speakers was judged from their voices.",
                 count=judged,
             )
         )

@@ -7,17 +7,19 @@ from pathlib import Path
 import numpy as np
 
 from forensic_spk.api import Array
-from forensic_spk.audio.quality import NARROWBAND_HZ, sex_from_pitch
+from forensic_spk.audio.quality import NARROWBAND_HZ
 from forensic_spk.diarization.guard import guard_key, holds_several_voices
 from forensic_spk.lr.bounds import largest_supported
 from forensic_spk.parallel import one_blas_thread, pmap
 from forensic_spk.populations.cuts import Cut, represent
 from forensic_spk.populations.population import LEAST_SPEAKERS, Member, Population, repeat_speakers
+from forensic_spk.populations.sexes import log10_odds_female
 from forensic_spk.populations.source_files import File
 from forensic_spk.populations.store import open_population
 from forensic_spk.research.mislabels import find_mislabels
 from forensic_spk.storage import files
 from forensic_spk.storage.cache import Cache
+from forensic_spk.systems.gauge import DOUBT
 from forensic_spk.systems.store import open_system
 from forensic_spk.systems.system import System
 
@@ -117,14 +119,18 @@ def _holds_several(file: File) -> bool:
 
 
 def _doubtful_sexes(members: Sequence[Member]) -> Iterator[Finding]:
-    by_speaker: dict[str, list[Member]] = {}
-    for member in members:
-        by_speaker.setdefault(member.speaker, []).append(member)
-    for speaker, own in by_speaker.items():
-        pitch_hz = float(np.median([member.quality.pitch_hz for member in own]))
-        if sex_from_pitch(pitch_hz) != own[0].sex:
-            message = f"{speaker} counts as {own[0].sex}, and may not be."
-            yield Finding("doubtful-sex", (speaker,), message, _paths(own))
+    """A listed sex is doubted where the voice speaks against it; a judged one, unless sure."""
+    odds = log10_odds_female([(member.file, member.quality) for member in members])
+    for speaker, one in {member.speaker: member for member in members}.items():
+        support = odds[speaker] if one.sex == "F" else -odds[speaker]
+        if one.file.listed.sex and support < 0:
+            message = f"{speaker} is listed as {one.sex}, and sounds more like the other sex."
+        elif not one.file.listed.sex and support < DOUBT:
+            message = f"{speaker} counts as {one.sex}, but the voice leaves doubt. List their sex."
+        else:
+            continue
+        own = [member for member in members if member.speaker == speaker]
+        yield Finding("doubtful-sex", (speaker,), message, _paths(own))
 
 
 def _support(members: Sequence[Member], sex: str) -> Support:

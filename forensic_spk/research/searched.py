@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +18,7 @@ from forensic_spk.populations.unusable import Unusable, sifted
 from forensic_spk.sources.folders import display_name
 from forensic_spk.storage import files
 from forensic_spk.storage.cache import Cache
-from forensic_spk.systems.store import open_system
+from forensic_spk.systems.store import classic
 from forensic_spk.systems.system import System
 
 PIECE_S = 45.0
@@ -89,14 +89,9 @@ def _channels(path: Path, selection: Selection) -> list[Recording]:
         return spoken
 
 
-@cache
-def _diarizer() -> System:
-    """It parts two voices well enough for any system, at a small share of a network's cost."""
-    return open_system("classic")
-
-
 def _voices(recording: Recording) -> list[Voice]:
-    turns = diarize(_diarizer(), recording.voice)
+    # `classic` parts two voices well enough for any system, at a small share of a network's cost.
+    turns = diarize(classic(), recording.voice)
     voices = [
         recording.voice.within(np.array([(t.start_s, t.end_s) for t in turns if t.label == label]))
         for label in dict.fromkeys(turn.label for turn in turns)

@@ -13,6 +13,7 @@ import pytest
 
 import forensic_spk as fspk
 from forensic_spk.populations.store import open_population, registered
+from forensic_spk.testing import Speaker
 from forensic_spk.testing.voices import write_wav
 
 
@@ -99,3 +100,10 @@ def test_a_population_of_format_1_opens_whole_and_is_measured_again(run, people,
 
     assert run("population", "show", people, "--json").json["notes"] == ["An old note."]
     assert replace(open_population(people), fingerprints=[]) == replace(fresh, fingerprints=[])
+
+
+def test_a_sex_that_is_not_listed_is_judged_from_the_voice(people):
+    Speaker(1, "F").write(Path("people/woman/1/speech.wav"), 10)
+    population = open_population("people")
+    assert {member.speaker for member in population.members if member.sex == "F"} == {"woman"}
+    assert [one.code for one in population.remarks] == ["sex-judged"]

@@ -102,6 +102,29 @@ def check(
     )
 
 
+def prepare(
+    source: Source,
+    system: o.System = "",
+    each_file_is_a_session: o.EachFile = False,
+    scheduler: o.Scheduler = None,
+    json: o.Json = False,
+) -> None:
+    """Work out a population's usual conditions ahead, so that cases need not wait for them.
+
+    Example: fspk population prepare callers --system neural
+    """
+    from forensic_spk.audio.conditions import in_words
+    from forensic_spk.research.preparation import prepare_population
+
+    with terminal.working(scheduler):
+        done = prepare_population(source, system, each_file_is_a_session=each_file_is_a_session)
+    if json:
+        return terminal.emit(done)
+    terminal.say(f"Prepared {done.population} for {done.system}:")
+    rows = [(f"up to {cell.speech_s:g} s", in_words(cell.condition)) for cell in done.cells]
+    return terminal.table(("Speech", "Condition"), rows)
+
+
 def draft(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Recordings such as s01_march.wav.")],
     output: Annotated[
@@ -210,6 +233,7 @@ def _show(overview: "Overview", json: bool) -> None:
 COMMANDS: dict[str, Callable[..., None]] = {
     "add": add,
     "check": check,
+    "prepare": prepare,
     "draft": draft,
     "list": list_populations,
     "show": show,

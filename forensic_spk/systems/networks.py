@@ -145,9 +145,11 @@ def _from_hub(pin: Pinned, mirror: str, scratch: str) -> Path:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     # Its log would urge a login, which a public file does not need.
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download
 
     try:
+        # This fails at once on a machine that is offline, where the download retries for 25 s.
+        get_hf_file_metadata(f"{mirror}/{pin.address}", token=False, timeout=downloads.TIMEOUT_S)
         return Path(
             hf_hub_download(
                 pin.repository,

@@ -12,7 +12,7 @@ from forensic_spk.diarization import windows
 from forensic_spk.diarization.grouping import LEAST_WINDOWS, Split, Windows, best_split
 from forensic_spk.storage import files
 from forensic_spk.systems import networks
-from forensic_spk.systems.store import open_system
+from forensic_spk.systems.store import classic, open_system
 
 REVISION = 2
 DOUBTFUL = {"classic": 1.0, "campplus": 0.8}
@@ -44,7 +44,7 @@ def holds_several_voices(voice: Voice) -> bool:
 
 def guard_key() -> str:
     """A hash of all that the answer depends on, beside the voice."""
-    return files.digest(REVISION, windows.classic().sha256, networks.sha256(networks.DEFAULT))
+    return files.digest(REVISION, classic().sha256, networks.sha256(networks.DEFAULT))
 
 
 def _split(vectors: Array) -> Split:

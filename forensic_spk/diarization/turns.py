@@ -19,6 +19,7 @@ from forensic_spk.errors import FspkError
 from forensic_spk.sources.labels import Turn
 from forensic_spk.storage import files
 from forensic_spk.systems import networks
+from forensic_spk.systems.store import classic
 from forensic_spk.systems.system import System
 
 REVISION = 2
@@ -61,7 +62,7 @@ def proposals(system: System, voice: Voice, counts: Sequence[int | None]) -> lis
 
 def proposal_key(system: System) -> str:
     """A hash of all that turns depend on, beside the voice."""
-    models = (system.sha256, windows.classic().sha256, networks.sha256(networks.SEGMENTATION))
+    models = (system.sha256, classic().sha256, networks.sha256(networks.SEGMENTATION))
     return files.digest(REVISION, *models)
 
 
@@ -70,16 +71,16 @@ def _grouping(
 ) -> tuple[Array, Callable[[int | None], Array]]:
     """The windows' vectors, and what labels them for a number of speakers."""
     classics = windows.classic_vectors(voice, edges_s, [0, 1, 2])
-    classic = Windows(windows.joined(classics), shares)
-    if system.sha256 == windows.classic().sha256:
-        return classic.vectors, lambda count: group_by_voice(classic, TWO_VOICES["classic"], count)
+    plain = Windows(windows.joined(classics), shares)
+    if system.sha256 == classic().sha256:
+        return plain.vectors, lambda count: group_by_voice(plain, TWO_VOICES["classic"], count)
     own = windows.system_vectors(system, voice, edges_s)
     if windows.is_campplus(system):
         joint = Windows(windows.joined(classics, own), shares)
         return joint.vectors, lambda count: group_by_voice(joint, TWO_VOICES["campplus"], count)
 
     def counted_by_classic(count: int | None) -> Array:
-        count = count or group_by_voice(classic, TWO_VOICES["classic"]).max() + 1
+        count = count or group_by_voice(plain, TWO_VOICES["classic"]).max() + 1
         return group_by_voice(Windows(own, shares), math.inf, count)
 
     return own, counted_by_classic

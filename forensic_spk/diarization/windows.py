@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -12,7 +11,7 @@ from forensic_spk.audio.recording import Voice
 from forensic_spk.errors import FspkError
 from forensic_spk.inference import open_network
 from forensic_spk.parallel import pmap
-from forensic_spk.systems.store import open_system
+from forensic_spk.systems.store import classic
 from forensic_spk.systems.system import Part, System, extract
 
 WINDOW_S = 1.5
@@ -20,11 +19,6 @@ AT_ONCE = {"frames": 80, "embeddings": 4}
 CAMPPLUS = "speech_campplus_sv_zh_en_16k-common_advanced"
 CAMPPLUS_SHARE = 0.7
 """Of a joint vector's squared length. `classic` has the rest."""
-
-
-@cache
-def classic() -> System:
-    return open_system("classic")
 
 
 def is_campplus(system: System) -> bool:
@@ -46,7 +40,10 @@ def windows_at(edges_s: Array, count: int) -> Array:
 
 
 def classic_vectors(voice: Voice, edges_s: Array, numbers: Sequence[int]) -> list[Array]:
-    """For those parts of `classic`, with each axis weighted by how well it tells voices apart."""
+    """For those parts of `classic`, with each axis weighted by how well it tells voices apart.
+
+    The weights are steeper than those of `VectorModeler.scaled`, since windows are so short.
+    """
     found = []
     for part in (classic().parts[number] for number in numbers):
         within, between = (part.modeler.parameters[name] for name in ("within", "between"))

@@ -6,17 +6,21 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
+from forensic_spk.comparison.plan import Plan
+from forensic_spk.comparison.run import open_matcher
 from forensic_spk.errors import FspkError
 from forensic_spk.populations import fetch
+from forensic_spk.populations.matching import prepare_usual
 from forensic_spk.populations.store import registered
 from forensic_spk.storage import files
 from forensic_spk.systems import networks
+from forensic_spk.systems.store import open_system
 
 
 @dataclass(frozen=True)
 class Step:
     name: str
-    state: Literal["installed", "present", "saved", "FAILED"]
+    state: Literal["installed", "present", "prepared", "saved", "FAILED"]
     detail: str = ""
 
 
@@ -34,6 +38,8 @@ def set_up(folder: Path | None = None) -> Iterator[Step]:
         yield Step(name, "present")
     else:
         yield _attempt(Step(name, "installed"), partial(fetch.fetch_population, name, mirror))
+    if fetch.is_set_up():
+        yield _attempt(Step("usual conditions", "prepared"), _prepare)
 
 
 def save(folder: Path) -> Iterator[Step]:
@@ -41,6 +47,11 @@ def save(folder: Path) -> Iterator[Step]:
     for name in networks.PINNED:
         yield _attempt(Step(name, "saved"), partial(_save_network, name, folder))
     yield _attempt(Step(fetch.PRACTICE, "saved"), partial(fetch.save_archives, folder))
+
+
+def _prepare() -> None:
+    """So that the first quick look does not wait for the population."""
+    prepare_usual(open_matcher(Plan(population=fetch.PRACTICE), open_system("neural")))
 
 
 def _save_network(name: str, folder: Path) -> None:

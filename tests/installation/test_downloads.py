@@ -205,4 +205,5 @@ def test_a_saved_folder_sets_up_a_machine_that_is_offline(
     assert run("setup", "--save", "stick").status == 0 and not fetch.is_set_up()
     site.files.clear()
     parts = run("setup", "--from", shutil.move("stick", "carried"), "--json").json["parts"]
-    assert {part["state"] for part in parts} == {"installed"} and fetch.is_set_up()
+    assert [part["state"] for part in parts] == ["installed", "installed", "prepared"]
+    assert fetch.is_set_up()

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, TypeAlias
 
 import msgspec
 
-from forensic_spk.audio.conditions import DURATIONS_S, UNTOUCHED, Cell, as_stated
+from forensic_spk.audio.conditions import LEAST_FOR_LR_S, UNTOUCHED, Cell, as_stated
 from forensic_spk.errors import FspkError
 from forensic_spk.storage import files
 from forensic_spk.storage.tables import read_text
@@ -25,8 +25,8 @@ Limit: TypeAlias = Annotated[float, msgspec.Meta(gt=0, le=1)]
 
 TELEPHONE: Side = {"speech_s": 12, "low_hz": 300, "high_hz": 3400, "codec": "gsm"}
 USUAL: tuple[tuple[Side, Side], ...] = (
-    (TELEPHONE, {"speech_s": 30}),
-    (TELEPHONE | {"speech_s": 8, "snr_db": 15}, {"speech_s": 30}),
+    (TELEPHONE, {"speech_s": 24}),
+    (TELEPHONE | {"speech_s": 8, "snr_db": 15}, {"speech_s": 24}),
     (TELEPHONE, TELEPHONE),
 )
 """For a study that names no conditions: a call, a short noisy one, and one call against another."""
@@ -77,9 +77,9 @@ def read_study(path: Path) -> Study:
 
 
 def _cell(side: Side) -> Cell:
-    if (speech_s := side.get("speech_s")) not in DURATIONS_S:
-        lengths = ", ".join(f"{one:g}" for one in DURATIONS_S)
-        raise FspkError(f"each side of a condition needs speech_s, one of {lengths}")
+    speech_s = side.get("speech_s", "")
+    if isinstance(speech_s, str) or not speech_s >= LEAST_FOR_LR_S:
+        raise FspkError(f"each side of a condition needs speech_s, of {LEAST_FOR_LR_S:g} or more")
     stated = [
         f"{name}={value}" for name, value in side.items() if name not in ("speech_s", "label")
     ]

@@ -18,7 +18,7 @@ approver = "An approver"
 cllr = 0.99
 strongly_misleading_same = 0.001
 [[condition]]
-questioned = { speech_s = 5, low_hz = 300, high_hz = 3400, codec = "gsm" }
+questioned = { speech_s = 4, low_hz = 300, high_hz = 3400, codec = "gsm" }
 known = { speech_s = 8 }
 """
 
@@ -74,7 +74,7 @@ def test_no_errors_are_no_proof_of_none_and_each_sex_stands_alone():
     [
         ("cllr", "clr", "clr"),
         ("0.001", "2", "<= 1"),
-        ("speech_s = 8", "speech_s = 9", "needs speech_s"),
+        ("speech_s = 8", "speech_s = 2", "needs speech_s"),
         ('"gsm"', '"silk"', "codec among"),
         ('author = "An author"', "", "author"),
         ("approver", "aprover", "aprover"),
@@ -100,5 +100,5 @@ def test_a_study_gives_a_report_for_an_accreditation(population, run, plots):
         "Male, 22 speakers",
     ):
         assert text in page
-    assert "5 s of speech, 300 to 3400 Hz, GSM" in page and "Recordings simulated: 44 of 44" in page
+    assert "4 s of speech, 300 to 3400 Hz, GSM" in page and "Recordings simulated: 44 of 44" in page
     assert "<b>Met</b>" in page and ("<b>Uncertain</b>" in page or "<b>Not met</b>" in page)

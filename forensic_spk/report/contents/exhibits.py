@@ -1,6 +1,7 @@
 """Each exhibit as the run analysed it. Its audio is decoded to be drawn, and never measured."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,6 +12,7 @@ from forensic_spk.audio.decoding.decode import decode
 from forensic_spk.audio.facts import Description, Range, Selection
 from forensic_spk.audio.signal import Signal
 from forensic_spk.casework.case import Case
+from forensic_spk.casework.exhibits import selection_now
 from forensic_spk.casework.records import Exhibit, Note
 from forensic_spk.comparison.results import Result
 from forensic_spk.errors import AudioError
@@ -75,29 +77,29 @@ def _view(
 ) -> ExhibitView:
     exhibit, added = job
     stored = result.recordings.get(exhibit.id) or exhibit
+    selection, waveform = stored.selection, None
+    # A later decoder may refuse what an earlier one read. The stored result still stands.
+    with suppress(AudioError):
+        if not exhibit.withdrawn:
+            selection = selection_now(case, stored)
+            waveform = _waveform(case, exhibit, selection, stored.description)
     return ExhibitView(
         exhibit,
         added,
         [pair for pair in case.notes if pair[1].exhibit == exhibit.id],
-        stored.selection,
+        selection,
         stored.description,
         compared=stored is not exhibit,
         changed=stored.state != exhibit.state,
         hidden=exhibit.id in hidden,
-        waveform=_waveform(case, exhibit, stored.selection, stored.description),
+        waveform=waveform,
     )
 
 
 def _waveform(
     case: Case, exhibit: Exhibit, selection: Selection, description: Description
-) -> Waveform | None:
-    if exhibit.withdrawn:
-        return None
-    try:
-        signal = analysed_signal(case, exhibit, selection, description)
-    except AudioError:
-        # A later decoder may refuse what an earlier one read. The stored result still stands.
-        return None
+) -> Waveform:
+    signal = analysed_signal(case, exhibit, selection, description)
     width = 600 if len(case.exhibits) < MANY else 120
     heights = np.maximum(np.round(38 * envelope(signal, width)), 1).astype(int).tolist()
     top = (f"{x + 0.5},{50 - h}" for x, h in enumerate(heights))

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from forensic_spk.casework.compare import compare, quick_look
     from forensic_spk.casework.exhibits import mark_exhibit, rename_speaker, select, withdraw
     from forensic_spk.casework.intake import add_evidence, add_references
+    from forensic_spk.casework.link import Links, link
     from forensic_spk.casework.questions import (
         add_group,
         add_question,
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from forensic_spk.research.evaluation import Evaluation, evaluate
     from forensic_spk.research.identification import identify
     from forensic_spk.research.population_check import check_population
+    from forensic_spk.research.preparation import prepare_population
     from forensic_spk.research.protocols import Protocol
     from forensic_spk.training.train import train
 
@@ -46,6 +48,8 @@ _HOMES = {
     "listening.edits": ("apply_edits",),
     "listening.page": ("review",),
     "research.population_check": ("check_population",),
+    "casework.link": ("Links", "link"),
+    "research.preparation": ("prepare_population",),
     "research.protocols": ("Protocol",),
     "comparison.results": ("Comparison", "Result"),
     "casework.compare": ("compare", "quick_look"),
@@ -57,11 +61,12 @@ _HOMES = {
     "report.issue": ("issue_report",),
 }
 __all__ = [
-    "Case", "Comparison", "Evaluation", "FspkError", "Plan", "Protocol", "Result", "Selection",
-    "__version__", "add_evidence", "add_group", "add_population", "add_question", "add_references",
-    "apply_edits", "check_population", "compare", "evaluate", "export", "identify", "import_case",
-    "issue_report", "mark_exhibit", "quick_look", "rename_speaker", "review", "select", "train",
-    "verify", "withdraw", "withdraw_group", "withdraw_question",
+    "Case", "Comparison", "Evaluation", "FspkError", "Links", "Plan", "Protocol", "Result",
+    "Selection", "__version__", "add_evidence", "add_group", "add_population", "add_question",
+    "add_references", "apply_edits", "check_population", "compare", "evaluate", "export",
+    "identify", "import_case", "issue_report", "link", "mark_exhibit", "prepare_population",
+    "quick_look", "rename_speaker", "review", "select", "train", "verify", "withdraw",
+    "withdraw_group", "withdraw_question",
 ]  # fmt: skip
 
 

@@ -40,6 +40,7 @@ from forensic_spk.storage.home import home
 
 T = TypeVar("T")
 LOG = "audit.jsonl"
+LISTING = "population/recordings.csv"
 FOLDERS = ("exhibits", "results", "data", "reports")
 STORED_PATH = re.compile(rf"({'|'.join(FOLDERS)})/[a-z0-9][a-z0-9.-]{{0,80}}")
 NOTHING: Mapping[str, str] = {}
@@ -51,7 +52,9 @@ PASSIVE = ("approve", "bench", "case.import", "export", "report", "review")
 class Case:
     """Reading needs no lock. Every change goes through `record`, inside `writing`."""
 
-    def __init__(self, folder: str | Path) -> None:
+    def __init__(self, folder: str | Path, *, until: int | None = None) -> None:
+        """With `until`, the case as it stood when its trail had that many entries."""
+        self._until = until
         self.folder = Path(folder).absolute()
         if not (self.folder / LOG).is_file():
             raise CaseError(f"There is no case in {folder}. Start one with: fspk case new DIR")
@@ -70,6 +73,8 @@ class Case:
         self.reports: list[tuple[Entry, Issued]] = []
         self.plan = Plan()
         """The primary plan: what a plain `compare` follows, and what the report leads with."""
+        self.imported_plan: Plan | None = None
+        """The primary plan of the bundle that the case came from, if it did."""
         self.stored: dict[str, str] = {}
         self.refresh()
         if not self.chain.entries:
@@ -257,16 +262,19 @@ class Case:
             about = self.exhibit(exhibit).id if exhibit else ""
             self.record("bench" if bench else "custody" if custody else "note", Note(text, about))
 
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        """Hold the case's lock, with the state brought up to date. Not to be nested."""
-        from filelock import FileLock
-
+    def require_writable(self) -> None:
         if not self.writable:
             raise CaseError(
                 f"The case in {self.folder} is read-only, so nothing can be put on its audit "
                 "trail. To work on a copy, use fspk case export and fspk case import."
             )
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Hold the case's lock, with the state brought up to date. Not to be nested."""
+        from filelock import FileLock
+
+        self.require_writable()
         with FileLock(self.folder / ".lock", mode=0o600):
             self.refresh()
             yield
@@ -329,7 +337,8 @@ class Case:
 
     def refresh(self) -> None:
         for entry in self.chain.refresh():
-            self._apply(entry)
+            if self._until is None or entry.number <= self._until:
+                self._apply(entry)
 
     def details(self, entry: Entry, kind: type[T]) -> T:
         try:
@@ -349,6 +358,8 @@ class Case:
                 words = {k: v for k, v in self.details(entry, dict).items() if k in PARTICULARS}
                 self.particulars = replace(self.particulars, **words)
                 self.written |= dict.fromkeys(words, entry)
+            case "case.import":
+                self.imported_plan = self.plan
             case "case.plan":
                 self.plan = self.details(entry, PlanChange).plan
             case action if action.startswith("exhibit."):

@@ -25,6 +25,21 @@ UNHEARD_S = 0.5
 """With this much audio more than the examiner heard, the word on one voice lapses."""
 
 
+def as_examined(case: Case, exhibit: Exhibit) -> Examined:
+    """What a comparison is told of an exhibit. Its file is checked, cached or not."""
+    case.checked(exhibit.path)
+    return Examined(
+        exhibit.id,
+        exhibit.name,
+        exhibit.sha256,
+        exhibit.speaker,
+        exhibit.selection,
+        exhibit.description,
+        exhibit.state,
+        sex=exhibit.sex,
+    )
+
+
 def load_exhibit(case: Case, exhibit: Exhibit | Examined) -> Recording:
     """The audio as it is analysed."""
     path = case.checked(f"exhibits/{exhibit.sha256}")

@@ -1,6 +1,6 @@
 """Which of a case's questioned recordings share a speaker?"""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
 
@@ -8,14 +8,14 @@ import numpy as np
 
 from forensic_spk.api import Array
 from forensic_spk.casework.case import Case
-from forensic_spk.casework.compare import NO_CHOICES, _examined, _system_for
-from forensic_spk.casework.exhibits import load_exhibit, measure_again
+from forensic_spk.casework.compare import NO_CHOICES
+from forensic_spk.casework.exhibits import as_examined, load_exhibit, measure_again
 from forensic_spk.casework.link_groups import propose_groups
-from forensic_spk.casework.plans import merged, ways_on
+from forensic_spk.casework.plans import settle
 from forensic_spk.casework.records import Exhibit
 from forensic_spk.comparison.plan import Plan, Task
 from forensic_spk.comparison.results import Comparison, Result
-from forensic_spk.comparison.run import open_matcher, run
+from forensic_spk.comparison.run import run
 from forensic_spk.errors import CaseError
 from forensic_spk.parallel import one_job
 from forensic_spk.storage import files
@@ -92,22 +92,18 @@ def link(case: Case, choices: Plan = NO_CHOICES) -> Links:
             f"This case has {len(evidence)} questioned recordings, and link takes at most "
             f"{MOST_RECORDINGS}. Search them with fspk identify, and link those that matter."
         )
-    plan = merged(case.plan, choices)
-    if not plan.population:
-        raise CaseError(f"An LR needs a population, and this case has none. {ways_on()}")
-    system = _system_for(case, plan, None)
-    plan = replace(plan, system=plan.system or system.spec.name)
-    examined, store = [_examined(case, one) for one in evidence], Cache(case.folder / "cache")
+    examined, store = [as_examined(case, one) for one in evidence], Cache(case.folder / "cache")
     sides = list(combinations(evidence, 2))
     tasks = [_task(*sorted(both, key=_poorer_first)) for both in sides]
     with one_job():
-        matcher, load = open_matcher(plan, system), partial(load_exhibit, case)
+        plan, matcher = settle(case, choices)
+        load = partial(load_exhibit, case)
         result = run(matcher, plan, examined, tasks, load, store, brief=True).result
     pairs = tuple(_pair(*both, one) for both, one in zip(sides, result.comparisons, strict=True))
     links = _links(evidence, result, pairs)
     with case.writing():
         stored = case.store("results/{}.json", files.to_json(links))
-        stored |= case.store("data/{}.npz", system.pack())
+        stored |= case.store("data/{}.npz", matcher.system.pack())
         result_file, system_file = stored
         ids, sha256 = tuple(one.id for one in evidence), result.population.sha256
         linked = Linked(result_file, plan, system_file, sha256, ids, links.group_ids)

@@ -2,22 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from forensic_spk.casework.case import Case, name_key, required
 from forensic_spk.casework.records import Exhibit, Group, Question
+from forensic_spk.comparison.plan import Task
 from forensic_spk.errors import CaseError
-
-
-@dataclass(frozen=True)
-class Task:
-    """One comparison that the case calls for."""
-
-    evidence: Exhibit | Group
-    exhibits: tuple[Exhibit, ...]
-    speaker: str
-    references: tuple[Exhibit, ...]
-    question: str = ""
 
 
 def tasks(case: Case) -> list[Task]:
@@ -25,9 +15,9 @@ def tasks(case: Case) -> list[Task]:
 
     A group then stands in for its members.
     """
-    speakers: dict[str, tuple[Exhibit, ...]] = {}
+    speakers: dict[str, tuple[str, ...]] = {}
     for one in case.active("reference"):
-        speakers[one.speaker] = (*speakers.get(one.speaker, ()), one)
+        speakers[one.speaker] = (*speakers.get(one.speaker, ()), one.id)
     if case.open_questions:
         asked = [(evidence(case, q.evidence), q.speaker, q.id) for q in case.open_questions]
     else:
@@ -35,9 +25,9 @@ def tasks(case: Case) -> list[Task]:
         sides = {(side := grouped.get(e.id, e)).id: side for e in case.active("evidence")}
         asked = [(side, speaker, "") for side in sides.values() for speaker in speakers]
     return [
-        Task(side, exhibits, speaker, speakers[speaker], question)
+        Task(side.id, side.name, ids, speaker, speakers[speaker], question)
         for side, speaker, question in asked
-        if (exhibits := members(case, side)) and speaker in speakers
+        if (ids := tuple(one.id for one in members(case, side))) and speaker in speakers
     ]
 
 

@@ -24,7 +24,7 @@ def read_result(case: Case, run: Run) -> Result:
         result = msgspec.json.decode(content, type=Result)
     except msgspec.DecodeError as error:
         raise CaseError(f"{run.result} cannot be read: {error}.") from error
-    return _from_format_1(result) if result.format == 1 and not result.revisions else result
+    return _from_format_1(result) if result.format == 1 else result
 
 
 def supersession(case: Case, result: Result, comparison: Comparison) -> Remark | None:

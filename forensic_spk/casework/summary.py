@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+import msgspec
+
 from forensic_spk.audio.facts import Selection, clock
 from forensic_spk.casework.case import Case
 from forensic_spk.casework.records import (
@@ -112,6 +114,15 @@ def _parts(case: Case, entry: Entry, translate: Translate, bench: bool) -> tuple
             look = case.details(entry, QuickLook)
             names_ = ", ".join([look.questioned, *look.known])
             return [names_, plan_in_words(look.plan, translate)], ""
+        case "link":
+            linked = case.details(entry, dict)
+            plan = plan_in_words(msgspec.convert(linked["plan"], Plan), translate)
+            groups = (", ".join(one) for one in linked["groups"])
+            return [
+                plan,
+                remark("trail", "{count} recordings", count=len(linked["recordings"])),
+                *(remark("trail", "proposed group {ids}", ids=one) for one in groups),
+            ], ""
         case "report":
             return _report(case.details(entry, Issued)), ""
         case "export" | "case.import":

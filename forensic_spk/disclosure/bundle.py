@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from forensic_spk.casework.case import LOG, STORED_PATH, Case
+from forensic_spk.casework.case import LISTING, LOG, STORED_PATH, Case
 from forensic_spk.errors import CaseError
 from forensic_spk.storage import files
 from forensic_spk.version import __version__
@@ -22,7 +22,6 @@ MAX_EXPANSION = 200
 MANIFEST = "manifest-sha256.txt"
 TAG_FILES = ("bagit.txt", "bag-info.txt", MANIFEST)
 HEAD = "Audit-Trail-Head"
-LISTING = "population/recordings.csv"
 PAYLOAD = re.compile(
     rf"data/({re.escape(LOG)}|{STORED_PATH.pattern}|{re.escape(LISTING)}|population/[0-9a-f]{{64}})"
 )

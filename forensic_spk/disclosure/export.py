@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from forensic_spk.casework.case import Case
+from forensic_spk.casework.plans import population_source
 from forensic_spk.disclosure.bundle import write_bundle
 from forensic_spk.errors import CaseError
 from forensic_spk.populations.store import BUILTIN, open_population
@@ -28,9 +29,11 @@ def _population(case: Case) -> tuple[dict[str, Path], bytes]:
     """The primary population's files by their hashes, and a CSV that lists them."""
     if not case.primary_run or case.plan.population == BUILTIN:
         raise CaseError("The case's primary result rests on no population audio.")
-    population = open_population(case.plan.population, case.plan.each_file_is_a_session)
+    population = open_population(
+        population_source(case, case.plan), case.plan.each_file_is_a_session
+    )
     if population.sha256 != case.primary_run[1].population_sha256:
-        raise CaseError(f"The population {population.roll.name} has changed since the comparison.")
+        raise CaseError(f"The population {population.name} has changed since the comparison.")
     columns = sorted({name for member in population.members for name in member.file.listed.columns})
     rows: list[list[object]] = [
         ["path", "speaker", "session", "sex", "channel", "start_s", "end_s", *columns]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from forensic_spk.casework.case import Case
 from forensic_spk.disclosure.bundle import open_bundle
+from forensic_spk.disclosure.stages import Stage
 from forensic_spk.errors import CaseError, FspkError
 from forensic_spk.parallel import pmap
 from forensic_spk.storage import files
@@ -26,7 +27,10 @@ class Verdict:
     """What else was checked, and how, in sentences."""
     unchecked: list[str]
     """Files in a case's folder that are no part of it."""
+    stages: list[Stage]
+    """Of a re-run."""
     ok: bool
+    """False also where nothing is wrong, but a stage needs another release."""
 
 
 def verify(
@@ -53,13 +57,16 @@ def _verify(case: Case, problems: list[str], report: str | Path | None, rerun: b
             problems.append(problem)
         else:
             checked.append(f"{Path(report).name} was issued on this audit trail, and is unchanged.")
+    stages: list[Stage] = []
     if rerun and not problems:
         from forensic_spk.disclosure.rerun import rerun_case
 
-        problems, account = rerun_case(case)
+        stages, account = rerun_case(case)
+        problems = [f"Run {one.run}, {one.name}. {d}" for one in stages for d in one.differences]
         checked += account
     counts = len(case.chain.entries), len(case.stored)
-    return Verdict(*counts, case.chain.head, problems, checked, case.strays(), not problems)
+    ok = not problems and not any(one.needs for one in stages)
+    return Verdict(*counts, case.chain.head, problems, checked, case.strays(), stages, ok)
 
 
 def _contradictions(case: Case) -> Iterator[str]:

@@ -22,7 +22,7 @@ def case(case, calls):
 
 
 def asked(case):
-    return [(t.question, [e.id for e in t.exhibits], t.speaker) for t in tasks(case)]
+    return [(t.question, list(t.exhibits), t.speaker) for t in tasks(case)]
 
 
 def test_a_group_stands_in_for_its_members_until_it_is_withdrawn(case):
@@ -33,7 +33,7 @@ def test_a_group_stands_in_for_its_members_until_it_is_withdrawn(case):
     fspk.withdraw(case, "E2", "Wrong file.")
     assert [ids for _, ids, speaker in asked(case) if speaker == "Same"] == [["E1"], ["E3"]]
     fspk.withdraw_group(case, "G1", "One call is left.")
-    assert {task.evidence.id for task in tasks(case)} == {"E1", "E3"}
+    assert {task.evidence_id for task in tasks(case)} == {"E1", "E3"}
 
 
 def test_questions_replace_every_pair_and_follow_a_renamed_speaker(case, run, monkeypatch):
@@ -72,3 +72,17 @@ def test_what_cannot_be_asked_is_refused_and_not_recorded(case):
         with pytest.raises(CaseError, match=cause):
             action()
     assert fspk.Case(case.folder).chain.head == head
+
+
+def test_compare_answers_the_questions_alone_and_a_new_one_needs_it_again(case):
+    fspk.add_group(case, "Caller", ["E1", "E2"], "One line.")
+    fspk.add_question(case, "Caller", "Same", **BOTH)
+    result = fspk.compare(case)
+    (answer,) = result.comparisons
+    assert (answer.question, answer.evidence_name) == ("Q1", "Caller")
+    assert set(result.recordings) == {"E1", "E2", "R1"}
+    assert 0 < answer.log10_lr <= max(one.log10_lr for one in answer.references)
+    assert not case.obstacles(*case.primary_run)
+    fspk.add_question(case, "E3", "Other", **BOTH)
+    assert [one.code for one in case.obstacles(*case.primary_run)] == ["questions-changed"]
+    assert fspk.verify(case, rerun=True).ok

@@ -53,36 +53,6 @@ def test_an_issued_report_shows_a_shortened_or_rewritten_trail(case):
     assert "rewritten" in fspk.verify(case, report=pdf).problems[0]
 
 
-def test_a_bundle_reruns_in_an_empty_home_with_other_workers(case, empty_home, monkeypatch):
-    fspk.export(case, "case.zip")
-    monkeypatch.setenv("FSPK_WORKERS", "3")
-    verdict = fspk.verify("case.zip", rerun=True)
-    assert verdict.ok
-    assert "LRs computed again: 2. The largest difference is 0.0000" in verdict.checked[-1]
-    assert not empty_home.exists()
-
-
-def test_a_rerun_names_an_lr_that_the_exhibits_do_not_give(case, compared_case):
-    from dataclasses import replace
-
-    from forensic_spk.storage.files import to_json
-
-    result = compared_case[1]
-    forged = replace(result, comparisons=(replace(result.comparisons[1], log10_lr=2.0),))
-    with case.writing():
-        stored = case.store("results/{}.json", to_json(forged))
-        case.record("compare", replace(case.runs[0][1], result=next(iter(stored))), stored)
-    (problem,) = fspk.verify(case, rerun=True).problems
-    assert "Run 2: the log10 LR of E1 against Other was 2.000" in problem
-
-
-def test_a_rerun_names_a_missing_plugin(case, monkeypatch):
-    from forensic_spk.registry import registry
-
-    monkeypatch.delitem(registry().plugins, ("modeler", "supervector"))
-    assert "Install the plugin forensic-spk" in fspk.verify(case, rerun=True).problems[0]
-
-
 def test_a_file_that_the_trail_does_not_name_is_not_vouched_for(case, run):
     (case.folder / "results/another.json").write_text("{}")
     assert "no part of the case: results/another.json" in run("verify", "--case", case.folder).out

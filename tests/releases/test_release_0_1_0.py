@@ -41,7 +41,7 @@ def test_it_shows_its_results_as_stored_and_asks_for_a_new_comparison(old, run):
     with pytest.raises(CaseError, match="fspk compare"):
         fspk.issue_report(old, "new.html", final=True)
     page = Path(fspk.issue_report(old, "new.html").path).read_text("utf-8")
-    assert "3.8" in page and "1/6.5" in page
+    assert "about 3.8 times" in page and "about 6.5 times" in page
 
 
 def test_new_entries_leave_the_old_bytes_alone(old):
@@ -55,6 +55,23 @@ def test_new_entries_leave_the_old_bytes_alone(old):
 def test_its_bundle_verifies_and_imports(old):
     assert fspk.verify("case.zip").ok
     assert fspk.import_case("case.zip", "imported").exhibits == old.exhibits
+
+
+def test_a_rerun_names_the_release_that_can_repeat_it(old, run):
+    done = run("verify", "case.zip", "--rerun")
+    assert (done.status, done.err) == (3, "")
+    assert "made by another revision" in done.out and "fspk 0.1.0 can repeat it" in done.out
+
+
+def test_it_takes_a_new_comparison_with_its_population_and_trained_system(old):
+    same, other = fspk.compare(old, fspk.Plan(system="lab")).comparisons
+    assert same.log10_lr > other.log10_lr
+    assert [entry.action for entry in old.chain.entries[-4:-1]] == ["exhibit.measure"] * 3
+    assert old.primary_run == old.runs[1]
+    assert fspk.issue_report(old, "new.html", final=True).replaces == 1
+    verdict = fspk.verify(old, rerun=True)
+    assert {one.status for one in verdict.stages if one.run == 2} == {"reproduced"}
+    assert not verdict.problems and "reads only the first 9 entries" in verdict.checked[-1]
 
 
 @pytest.mark.parametrize(

@@ -187,7 +187,7 @@ def import_case(
 
     Example: fspk case import 2027-014.zip cases/2027-014
     """
-    from forensic_spk.disclosure.bundle import LISTING
+    from forensic_spk.casework.case import LISTING
     from forensic_spk.disclosure.importing import import_case
 
     with terminal.working():
@@ -196,7 +196,7 @@ def import_case(
         return terminal.emit({"case": str(case.folder), "head": case.chain.head})
     terminal.say(f"Verified, and imported to {case.folder}.")
     if (listing := case.folder / LISTING).exists():
-        terminal.say(f"Its population's recordings are listed in {listing}.")
+        terminal.say(f"It has its population's recordings, listed in {listing}.")
     return terminal.suggest("cd {}, then fspk verify --rerun", folder)
 
 

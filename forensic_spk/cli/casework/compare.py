@@ -36,7 +36,10 @@ Times = Annotated[
 def compare(
     files: Annotated[
         list[Path] | None,
-        Argument(metavar="QUESTIONED KNOWN", help="Files for a quick look, with no case."),
+        Argument(
+            metavar="QUESTIONED KNOWN",
+            help="Files for a quick look. Inside a case, its trail records that.",
+        ),
     ] = None,
     system: o.System = "",
     population: o.Population = "",
@@ -46,6 +49,7 @@ def compare(
     questioned_as: Stated = None,
     known_as: Stated = None,
     each_file_is_a_session: o.EachFile = False,
+    unset: Unset = None,
     reason: Annotated[
         str, Option(metavar="TEXT", help="Why these choices replace the case's primary ones.")
     ] = "",
@@ -71,13 +75,16 @@ def compare(
     case_dir: o.CaseDir = None,
     json: o.Json = False,
 ) -> None:
-    """Weigh each evidence against each speaker of a case, or take a quick look at files.
+    """Answer a case's questions, or take a quick look at files.
 
-    Example: fspk compare --population librispeech
+    A case with no questions has each evidence weighed against each speaker.
+
+    Example: fspk compare --population callers
 
     Example: fspk compare call.wav interview.mp3
     """
     from forensic_spk.audio.facts import Selection
+    from forensic_spk.casework.case import locate
     from forensic_spk.casework.compare import compare, quick_look
     from forensic_spk.comparison.plan import Plan
 
@@ -97,8 +104,11 @@ def compare(
     known = o.selection(known_track, known_channel, known_range, one_voice=one_voice)
     additional = False
     if files:
-        if len(files) < 2 or case_dir or reason:
-            raise BadParameter("A quick look takes a questioned and a known file, and no case.")
+        if len(files) < 2 or unset or reason:
+            raise BadParameter(
+                "A quick look takes a questioned and a known file, and no --reason or --unset."
+            )
+        inside = o.open_case(case_dir) if case_dir or locate() else None
         with terminal.working(scheduler):
             result = quick_look(
                 files[0],
@@ -108,7 +118,10 @@ def compare(
                 known_selection=known,
                 sex=sex,
                 train_data=train_data,
+                case=inside,
             )
+        if inside:
+            terminal.say(f"This quick look is on the trail of {inside.folder}.", stderr=True)
     elif sex or {questioned, known} != {Selection()}:
         raise BadParameter(
             "In a case, say this of each exhibit, with fspk evidence select or reference select."
@@ -116,8 +129,12 @@ def compare(
     else:
         case = o.open_case(case_dir)
         with terminal.working(scheduler):
-            result = compare(case, choices, reason=reason, train_data=train_data)
+            result = compare(case, choices, unset=unset or (), reason=reason, train_data=train_data)
         additional = not case.runs[-1][1].primary
+        answered = {one.question for one in result.comparisons}
+        for question in case.open_questions:
+            if question.id not in answered:
+                terminal.say(f"{question.id} has no answer. See: fspk question list", stderr=True)
     if json:
         return terminal.emit(result)
     show_result(result)

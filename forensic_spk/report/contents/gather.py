@@ -78,6 +78,7 @@ def variables(case: Case, state: Standing, wording: Wording, phonetics: bool) ->
         "quick_looks": [
             (entry, look, not hidden.isdisjoint(look.sha256)) for entry, look in case.quick_looks
         ],
+        "links": [entry for entry in entries if entry.action == "link"],
         "unanswered": answers.unanswered(case, main),
         "questions": list(case.questions.values()),
         "groups": case.groups,

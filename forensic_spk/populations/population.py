@@ -68,10 +68,6 @@ class Population:
     fingerprints: list[Array] = field(default_factory=list)
 
     @property
-    def roll(self) -> "Population":
-        return self
-
-    @property
     def notes(self) -> tuple[str, ...]:
         return tuple(one.message for one in self.remarks)
 

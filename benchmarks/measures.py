@@ -15,8 +15,8 @@ from forensic_spk.audio import quality, spans
 from forensic_spk.audio.acoustics import analyse
 from forensic_spk.audio.conditions import on_grid
 from forensic_spk.audio.decoding.decode import decode
-from forensic_spk.audio.detect import find_speech
-from forensic_spk.audio.repeats import find_repeats
+from forensic_spk.audio.detection.repeats import find_repeats
+from forensic_spk.audio.detection.speech import find_speech
 from forensic_spk.audio.signal import Signal, resample
 from forensic_spk.audio.simulate import Degradation, band_limit, degrade
 from forensic_spk.sources.folders import files_in

@@ -6,7 +6,7 @@ import numpy as np
 from forensic_spk.api import Array
 from forensic_spk.audio import spans
 from forensic_spk.audio.acoustics import BIN_HZ, HOP_S, Acoustics, tracker
-from forensic_spk.audio.detect import audible
+from forensic_spk.audio.detection.speech import audible
 from forensic_spk.audio.facts import Format, Quality
 from forensic_spk.audio.pitch import median_pitch_hz
 from forensic_spk.audio.signal import Signal

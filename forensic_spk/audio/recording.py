@@ -12,12 +12,12 @@ from forensic_spk.api import Array, Speech
 from forensic_spk.audio import quality, spans
 from forensic_spk.audio.acoustics import Acoustics, analyse
 from forensic_spk.audio.decoding.decode import Decoded, decode_tracks
-from forensic_spk.audio.detect import find_sounds, find_speech
+from forensic_spk.audio.detection.leak import find_leak
+from forensic_spk.audio.detection.repeats import repeat_findings
+from forensic_spk.audio.detection.speech import find_sounds, find_speech
 from forensic_spk.audio.facts import Description, Format, LeftOut, Quality, Selection, clock
 from forensic_spk.audio.fingerprint import fingerprint
-from forensic_spk.audio.leak import find_leak
 from forensic_spk.audio.left_out import as_left_out, inside, left_out_findings, stretches
-from forensic_spk.audio.repeats import repeat_findings
 from forensic_spk.audio.signal import Signal, resample
 from forensic_spk.errors import AudioError
 from forensic_spk.remarks import Remark

@@ -39,6 +39,7 @@ accuracy: .venv/dev.stamp
 	$(BIN)/python benchmarks/casework.py $(SHARED)
 	$(BIN)/python benchmarks/searching.py $(SHARED)
 	$(BIN)/python benchmarks/diarization.py $(SHARED)
+	$(BIN)/python benchmarks/measures.py $(SHARED)
 
 papers: .venv/product.stamp
 	$(BIN)/python benchmarks/paper_ma.py $(SHARED)

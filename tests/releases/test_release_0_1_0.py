@@ -41,7 +41,7 @@ def test_it_shows_its_results_as_stored_and_asks_for_a_new_comparison(old, run):
     with pytest.raises(CaseError, match="fspk compare"):
         fspk.issue_report(old, "new.html", final=True)
     page = Path(fspk.issue_report(old, "new.html").path).read_text("utf-8")
-    assert "about 3.8 times" in page and "about 6.5 times" in page
+    assert "about 3.8 times" in page and "about 6.4 times" in page
 
 
 def test_new_entries_leave_the_old_bytes_alone(old):

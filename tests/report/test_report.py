@@ -70,7 +70,7 @@ def test_page_one_is_for_a_judge(complete, read, pretend):
     report = read(complete)
     first = report["summary"]
     assert re.search(r"To The court Reference T/41 .* Number 1, \d+ \w+ 20\d\d", first)
-    assert first.index("My conclusion.") < first.index("LR") and "It holds 22 men" in first
+    assert first.index("My conclusion.") < first.index("LR") and "holds 22 men" in first
     assert "The verdict is fits. In tests under these conditions, the method misled" in first
     assert not re.search("Cllr|EER|highest|calibrat|trial", first)
     assert "A creaky voice." in report["exhibits"] and "For my eyes" not in report[""]
@@ -144,7 +144,7 @@ def test_an_exhibit_is_shown_as_the_run_stored_it(case, read, pretend):
     stored = {"speech": ((0.0, 5.0),), "left_out": (LeftOut("music", 6, 7.5),)}
     pretend(with_description(**stored, tags={"encoder": "<Lavf>"}))
     exhibits = read(case)["exhibits"]
-    assert "Left out as music, 1.5 s: 0:06.0–0:07.5" in exhibits and "“<Lavf>”" in exhibits
+    assert "for music and left out, 1.5 s: 0:06.0–0:07.5" in exhibits and "“<Lavf>”" in exhibits
     right = re.search(
         r'"M0.0,0H([\d.]+)v100H0.0z" fill="#c3d1e2"', Path("0.html").read_text("utf-8")
     )

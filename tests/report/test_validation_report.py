@@ -100,5 +100,5 @@ def test_a_study_gives_a_report_for_an_accreditation(population, run, plots):
         "Male, 22 speakers",
     ):
         assert text in page
-    assert "4 s of speech, 300 to 3400 Hz, GSM" in page and "Recordings simulated: 44 of 44" in page
+    assert "4 s of speech, 300 to 3400 Hz, GSM" in page and "Simulated: 44 of the whole" in page
     assert "<b>Met</b>" in page and ("<b>Uncertain</b>" in page or "<b>Not met</b>" in page)

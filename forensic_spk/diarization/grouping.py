@@ -42,6 +42,17 @@ class Split:
     parts: tuple[Array, ...]
 
 
+def size_of(first: Array, second: Array) -> float:
+    """The number of windows whose mean is as noisy as the difference of these two means."""
+    return len(first) * len(second) / (len(first) + len(second))
+
+
+def return_weight(first: Array, second: Array) -> float:
+    """1 for a single change, which may be a speaker who has moved; more as the voices return."""
+    returns = sum(int((np.diff(group) > 1).sum()) for group in (first, second))
+    return float(min(returns + 1, MOST_RETURNS) ** RETURN_POWER)
+
+
 def distance(first: Array, second: Array) -> float:
     """Squared, between two groups' true means: the windows' own noise is taken out.
 
@@ -52,19 +63,13 @@ def distance(first: Array, second: Array) -> float:
     groups = (first, second)
     means = [group.mean(axis=0) for group in groups]
     noise = sum(float(((g - m) ** 2).sum()) for g, m in zip(groups, means, strict=True)) / spare
-    apart = float(((means[0] - means[1]) ** 2).sum()) - noise / _size(first, second)
+    apart = float(((means[0] - means[1]) ** 2).sum()) - noise / size_of(first, second)
     return apart / math.sqrt(max(1 - noise, LEAST_SIGNAL))
 
 
 def contrast(windows: Windows, first: Array, second: Array) -> float:
-    """How surely two groups of windows are two voices.
-
-    Their distance counts for more the more speech it rests on, and the more often each voice
-    returns. A single change may be a speaker who has moved, or two sittings joined.
-    """
-    returns = sum(int((np.diff(group) > 1).sum()) for group in (first, second))
-    weight = math.sqrt(min(_size(first, second), MOST_SIZE))
-    weight *= min(returns + 1, MOST_RETURNS) ** RETURN_POWER
+    """How surely two groups of windows are two voices: their distance, by what it rests on."""
+    weight = math.sqrt(min(size_of(first, second), MOST_SIZE)) * return_weight(first, second)
     apart = distance(windows.vectors[first], windows.vectors[second])
     return float(apart * weight + HEARD * windows.heard_apart(first, second))
 
@@ -77,7 +82,7 @@ def best_split(windows: Windows, group: Array) -> Split:
         is_enough = min(len(first), len(second)) >= LEAST_WINDOWS
         if is_enough or windows.heard_apart(first, second) > 0.2:
             apart = distance(windows.vectors[first], windows.vectors[second])
-            if (explained := apart * _size(first, second)) > most:
+            if (explained := apart * size_of(first, second)) > most:
                 best, most = Split(contrast(windows, first, second), (first, second)), explained
     return best
 
@@ -114,15 +119,10 @@ def _forced_split(windows: Windows, group: Array) -> Split:
     for side in _candidates(windows, group):
         first, second = group[side], group[~side]
         value = distance(windows.vectors[first], windows.vectors[second])
-        value *= math.sqrt(min(_size(first, second), MOST_SIZE))
+        value *= math.sqrt(min(size_of(first, second), MOST_SIZE))
         if (value := value + HEARD * windows.heard_apart(first, second)) > best.contrast:
             best = Split(value, (first, second))
     return best
-
-
-def _size(first: Array, second: Array) -> float:
-    """The number of windows whose mean is as noisy as the difference of these two means."""
-    return len(first) * len(second) / (len(first) + len(second))
 
 
 def _candidates(windows: Windows, group: Array) -> Iterator[Array]:

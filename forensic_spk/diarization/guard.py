@@ -9,15 +9,24 @@ import numpy as np
 from forensic_spk.api import Array
 from forensic_spk.audio.recording import Voice
 from forensic_spk.diarization import windows
-from forensic_spk.diarization.grouping import LEAST_WINDOWS, Split, Windows, best_split
+from forensic_spk.diarization.grouping import (
+    LEAST_WINDOWS,
+    Split,
+    Windows,
+    best_split,
+    distance,
+    return_weight,
+    size_of,
+)
 from forensic_spk.storage import files
 from forensic_spk.systems import networks
 from forensic_spk.systems.store import classic, open_system
 
-REVISION = 2
+REVISION = 3
 DOUBTFUL = {"classic": 1.0, "campplus": 0.8}
-SEVERAL = {"classic": 1.37, "campplus": 0.61}
-"""Contrasts, by the best model at hand. No other model has a threshold, and so none is asked."""
+SEVERAL = {"classic": 2.1, "campplus": 1.07}
+"""By the best model at hand. No other model has a threshold, and so none is asked."""
+MOST_SIZE = 3.5
 SAMPLE_WINDOWS = {"classic": 32, "campplus": 20}
 
 
@@ -39,7 +48,7 @@ def holds_several_voices(voice: Voice) -> bool:
         [coarse[start:end], *windows.classic_vectors(voice, own_s, [1, 2])],
         windows.system_vectors(campplus, voice, own_s) if campplus else None,
     )
-    return _split(vectors).contrast >= SEVERAL[model]
+    return _evidence(vectors) >= SEVERAL[model]
 
 
 def guard_key() -> str:
@@ -49,6 +58,14 @@ def guard_key() -> str:
 
 def _split(vectors: Array) -> Split:
     return best_split(Windows(vectors), np.arange(len(vectors)))
+
+
+def _evidence(vectors: Array) -> float:
+    """Like a contrast, but harder on a small part: that is mostly one odd sentence."""
+    if len(parts := _split(vectors).parts) < 2:
+        return 0.0
+    apart = distance(*(vectors[part] for part in parts))
+    return apart * min(size_of(*parts), MOST_SIZE) * return_weight(*parts)
 
 
 def _most_mixed(split: Split, length: int) -> tuple[int, int]:

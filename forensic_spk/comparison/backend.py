@@ -104,13 +104,23 @@ class TrialData:
 
 
 class Stage:
-    """One vector part's back end, fitted on the two sides' vectors and their speakers' numbers."""
+    """One vector part's back end, fitted on the rows `kept` of each side's vectors.
+
+    Its centres and cohorts are of the rows `weighted`, and `speakers` numbers the kept ones.
+    """
 
     def __init__(
-        self, modeler: VectorModeler[Any], sides: Sequence[Array], speakers: Array
+        self,
+        modeler: VectorModeler[Any],
+        sides: Sequence[Array],
+        kept: Sequence[Array],
+        weighted: Sequence[Array],
+        speakers: Array,
     ) -> None:
-        self.means = [side.mean(axis=0) for side in sides]
-        self.cohorts = [side - mean for side, mean in zip(sides, self.means, strict=True)]
+        self.means = [side[rows].mean(axis=0) for side, rows in zip(sides, weighted, strict=True)]
+        centred = [side - mean for side, mean in zip(sides, self.means, strict=True)]
+        self.cohorts = [side[rows] for side, rows in zip(centred, kept, strict=True)]
+        self.places = [np.searchsorted(*rows) for rows in zip(kept, weighted, strict=True)]
         self.modeler = modeler.adapt(np.vstack(self.cohorts), speakers)
 
     def scores(self, questioned: Array, known: Array) -> Array:
@@ -123,8 +133,12 @@ class Stage:
             np.vstack([speakers, self.cohorts[1]]), np.vstack([tests, self.cohorts[0]])
         )
         raw = every[: len(speakers), : len(tests)].T
-        test_mean, test_spread = self._of_best(every[len(speakers) :, : len(tests)].T)
-        speaker_mean, speaker_spread = self._of_best(every[: len(speakers), len(tests) :])
+        test_mean, test_spread = self._of_best(
+            every[len(speakers) + self.places[1], : len(tests)].T
+        )
+        speaker_mean, speaker_spread = self._of_best(
+            every[: len(speakers), len(tests) + self.places[0]]
+        )
         both: Array = (raw - speaker_mean) / speaker_spread + ((raw.T - test_mean) / test_spread).T
         return both / 2
 
@@ -140,20 +154,20 @@ class Scorer:
     def __init__(self, system: System, data: TrialData, held: Array | None = None) -> None:
         self.system, self.data = system, data
         held = np.zeros(len(data.female), bool) if held is None else held
-        kept = [~held[speakers] for speakers in data.speakers]
+        kept = [np.flatnonzero(~held[speakers]) for speakers in data.speakers]
+        weighted = [_weighted(data.female[own], held[own]) for own in data.speakers]
         speakers = np.concatenate([own[k] for own, k in zip(data.speakers, kept, strict=True)])
 
         def fitted(number: int) -> Stage:
             modeler = system.parts[number].modeler
             assert isinstance(modeler, VectorModeler)
-            sides = [own[k] for own, k in zip(data.vectors[number], kept, strict=True)]
-            return Stage(modeler, sides, speakers)
+            return Stage(modeler, data.vectors[number], kept, weighted, speakers)
 
         numbers = list(data.vectors)
         self._stages = dict(zip(numbers, pmap(fitted, numbers, local=True), strict=True))
         self._centres = [
             [own[k].mean(axis=0) for own in self._positions(pieces)]
-            for pieces, k in zip(data.pieces, kept, strict=True)
+            for pieces, k in zip(data.pieces, weighted, strict=True)
         ]
 
     def __call__(self, questioned: Pieces, known: Pieces) -> Array:
@@ -205,6 +219,18 @@ class Scorer:
         }.items():
             features[..., measure] = values
         return features
+
+
+def _weighted(female: Array, held: Array) -> Array:
+    """The rows that are not held, repeated so that each sex keeps its share of the whole.
+
+    A fold holds out one sex only. Otherwise the other would draw the centre to itself.
+    """
+    sexes = [own for own in (female, ~female) if (own & ~held).any()]
+    share = max((own & ~held).sum() / own.sum() for own in sexes)
+    return np.concatenate(
+        [np.resize(np.flatnonzero(own & ~held), round(share * own.sum())) for own in sexes]
+    )
 
 
 def _apart(first: Array, second: Array) -> tuple[Array, Array]:

@@ -179,7 +179,7 @@ class _Bench:
             ),
             "builtin": (-self.limit, self.limit),
         }
-        if not any(one.error_rates_hold for one in fits):
+        if not all(one.error_rates_hold for one in fits):
             limits["fit"] = (LOWEST_UNLIKE, math.inf)
         lower, upper = max(low for low, _ in limits.values()), min(up for _, up in limits.values())
 

@@ -92,10 +92,12 @@ def run(
     *,
     halves: bool = False,
     brief: bool = False,
+    investigative: bool = False,
 ) -> Outcome:
     """`store` caches what is derived from the recordings, and `halves` adds that check.
 
     A `brief` run has no intervals, and does not look for the known speakers in the population.
+    One on the built-in population is always `investigative`.
     """
     system, population = matcher.system, matcher.population
     with one_job(), one_blas_thread():
@@ -108,7 +110,7 @@ def run(
         )
         pairs = list(material.pairs(tasks))
         made, refusals = weighers(matcher, (setting for setting, _, _ in pairs))
-        investigative = plan.population == BUILTIN
+        investigative |= plan.population == BUILTIN
         comparisons = rules.decide(
             tasks, material, made, refusals, investigative=investigative, intervals=not brief
         )

@@ -53,7 +53,7 @@ def _row(comparison: "Comparison", wording: "Wording") -> tuple[object, ...]:
     names = (comparison.evidence_name, comparison.speaker)
     if comparison.log10_lr is None or not comparison.validation:
         return (*names, "withheld", comparison.withheld, "", "")
-    shown = number(comparison.log10_lr) + " (held)" * comparison.bound_hit
+    shown = number(comparison.log10_lr) + " (capped)" * comparison.bound_hit
     fit = (
         ("unlike", "unknown")
         if _is_unlike(comparison)

@@ -102,7 +102,7 @@ def compare(
         questioned_track, questioned_channel, questioned_range, one_voice=one_voice
     )
     known = o.selection(known_track, known_channel, known_range, one_voice=one_voice)
-    additional = False
+    additional, following = False, "fspk report"
     if files:
         if len(files) < 2 or unset or reason:
             raise BadParameter(
@@ -120,7 +120,9 @@ def compare(
                 train_data=train_data,
                 case=inside,
             )
+        following = "fspk case new DIR, for a result on the record"
         if inside:
+            following = "fspk evidence add FILE, for a result that a report can rest on"
             terminal.say(f"This quick look is on the trail of {inside.folder}.", stderr=True)
     elif sex or {questioned, known} != {Selection()}:
         raise BadParameter(
@@ -143,6 +145,4 @@ def compare(
             "This run is additional: the report lists it, and leads with the primary "
             "one. --reason changes that."
         )
-    return terminal.suggest(
-        "fspk case new DIR, for a result on the record" if files else "fspk report"
-    )
+    return terminal.suggest(following)

@@ -22,7 +22,7 @@ def show_groups(groups: Sequence["Group"]) -> None:
 def show_questions(case: "Case") -> None:
     from forensic_spk.casework.questions import evidence, tasks
 
-    answerable = {task.question for task in tasks(case)}
+    answerable = {task.question for task in tasks(case)} if case.open_questions else set()
     for one in case.questions.values():
         state = "" if one.id in answerable else " (its recordings are withdrawn)"
         state = " (withdrawn)" if one.withdrawn else state

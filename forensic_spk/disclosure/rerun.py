@@ -8,28 +8,25 @@ from itertools import pairwise
 from forensic_spk.api import Arrays
 from forensic_spk.audio.conditions import unmatchable
 from forensic_spk.casework.case import LOG, Case
-from forensic_spk.casework.exhibits import as_examined, load_exhibit
+from forensic_spk.casework.exhibits import load_exhibit
 from forensic_spk.casework.plans import other_revisions
-from forensic_spk.casework.questions import tasks
 from forensic_spk.casework.records import Run
 from forensic_spk.casework.results import read_result
 from forensic_spk.comparison import recordings
-from forensic_spk.comparison.plan import Task
-from forensic_spk.comparison.results import Basis, Examined, Result, SystemRecord
+from forensic_spk.comparison.results import Basis, Examined, Result
 from forensic_spk.comparison.rules import Material, decide
 from forensic_spk.comparison.run import REVISIONS, revalidated, stored_portions
 from forensic_spk.comparison.weigher import Weigher
+from forensic_spk.disclosure.agreement import against_trail, reworded
 from forensic_spk.disclosure.differences import differences, same_lrs, same_vectors
 from forensic_spk.disclosure.stages import Stage
 from forensic_spk.errors import FspkError
 from forensic_spk.libraries import software_versions
 from forensic_spk.parallel import one_blas_thread, pmap
-from forensic_spk.populations.store import BUILTIN
 from forensic_spk.storage import arrays, files
 from forensic_spk.storage.chain import Entry
 from forensic_spk.systems.pieces import Pieces
 from forensic_spk.systems.system import System
-from forensic_spk.version import __version__
 
 TRAIL, AUDIO, SCORES, FIGURES = (
     "trail to result", "audio to vectors", "vectors to scores", "scores to figures"
@@ -39,11 +36,6 @@ TAKEN_AS_STORED = (
     "and for each exhibit its findings, what is left out of it, the condition chosen for it, and "
     "whether it holds several voices or copies another."
 )
-SENTENCES = ("message", "template", "withheld", "left_out", "trained_on")
-"""Another release may word these otherwise. Their codes and arguments are still compared."""
-NOT_ON_THE_TRAIL = (
-    "treatment", "half_treatment", "log10_odds_female", "seed", "unusable", "copies"
-)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -103,7 +95,7 @@ class _Rerun:
     def _stages(self, entry: Entry, run: Run) -> Iterator[tuple[str, list[str], str]]:
         """Each stage's name, its differences, and the releases that it needs if not this one."""
         result, system = read_result(self.case, run), self._system(run.system_file)
-        yield TRAIL, list(_against_trail(self.case, entry, run, result, system)), ""
+        yield TRAIL, list(against_trail(self.case, entry, run, result, system)), ""
 
         def needs(*stages: str) -> str:
             if any(result.revisions.get(one) != REVISIONS[one] for one in stages):
@@ -136,7 +128,7 @@ class _Rerun:
         stored = stored_portions(result, self._read)
         problems: list[str] = []
         for one, now in heard.items():
-            skip = ("findings", *_reworded(result))
+            skip = ("findings", *reworded(result))
             problems += differences(one, result.recordings[one], now.examined, skip)
             if not same_vectors(recordings.stored(stored[one]), recordings.stored(now.portions)):
                 problems.append(f"{one}: its audio does not give the stored vectors.")
@@ -163,7 +155,7 @@ class _Rerun:
         for old, new in zip(result.comparisons, again, strict=True):
             subject, score = f"{old.evidence_id} against {old.speaker}", "log10_lr_unbounded"
             scores += differences(subject, *({score: one.log10_lr_unbounded} for one in (old, new)))
-            figures += differences(subject, old, new, (score, *_reworded(result)))
+            figures += differences(subject, old, new, (score, *reworded(result)))
         return scores, figures
 
     def _weigher(self, system: System, basis: Basis) -> Weigher:
@@ -185,48 +177,3 @@ def _hear(case: Case, system: System, stored: Examined) -> _Heard:
         None if portions else stored.unusable
     )
     return _Heard(recordings.judged(replace(examined, unusable=unusable), portions), portions)
-
-
-def _against_trail(
-    case: Case, entry: Entry, run: Run, result: Result, system: System
-) -> Iterator[str]:
-    """Where a result says other than the trail did of its exhibits, speakers and method."""
-    latest = max(one.state for one in result.recordings.values())
-    then = Case(case.folder, until=min(run.entries or latest, entry.number))
-    # Format 1 stored no stated sex, nor the moment at which a run read the case.
-    skip = NOT_ON_THE_TRAIL + ("sex",) * (entry.format == 1)
-    for one, examined in result.recordings.items():
-        yield from differences(one, examined, as_examined(then, then.exhibits[one]), skip)
-    asked, answered = dict.fromkeys(tasks(then)), dict.fromkeys(c.task for c in result.comparisons)
-    for task in answered:
-        if task not in asked and (entry.format > 1 or not _is_of(result, task)):
-            yield f"The trail does not set {task.evidence_name} against {task.speaker} in this way."
-    for task in asked if entry.format > 1 else ():
-        if task not in answered:
-            yield f"{task.evidence_name} against {task.speaker} is missing from the result."
-    spec = system.spec
-    recorded = {
-        "format": entry.format,
-        "versions": entry.versions,
-        "plan": run.plan,
-        "system": spec.name,
-        "system_record": SystemRecord(system.sha256, spec.parts, spec.models, spec.trained_on),
-        "investigative": result.investigative or run.plan.population == BUILTIN,
-    }
-    stated = {name: getattr(result, name) for name in recorded}
-    yield from differences("The run", stated, recorded, _reworded(result))
-    if result.population.sha256 != run.population_sha256:
-        yield "The result names another population than the trail does."
-    if run.gave_lrs != any(one.log10_lr is not None for one in result.comparisons):
-        yield "The trail and the result disagree on whether it gave any LR."
-
-
-def _reworded(result: Result) -> tuple[str, ...]:
-    return () if result.versions.get("fspk") == __version__ else SENTENCES
-
-
-def _is_of(result: Result, task: Task) -> bool:
-    """Whether a comparison bears the names of its own recordings."""
-    speakers = {result.recordings[one].speaker for one in task.references}
-    name = result.recordings[task.evidence_id].name
-    return (name, speakers) == (task.evidence_name, {task.speaker})

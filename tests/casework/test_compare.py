@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -83,3 +84,18 @@ def test_an_imported_case_compares_with_the_population_that_came_with_it(case, c
 def test_a_population_that_is_not_on_this_machine_is_named(case, empty_home):
     with pytest.raises(CaseError, match="men, is not on this machine"):
         fspk.compare(case)
+
+
+def test_a_filter_and_labelled_conditions_choose_the_populations_recordings(case, listing):
+    rows = ["path,speaker,session,sex,accent,condition"]
+    for number, row in enumerate(listing.read_text("utf-8-sig").splitlines()[1:]):
+        labels = "south" if number < 2 else "north", ("call", "interview")[number % 2]
+        rows.append(f"{listing.parent}/{row},{','.join(labels)}")
+    Path("labelled.csv").write_text("\n".join(rows))
+    conditions = {"questioned_condition": "call", "known_condition": "interview"}
+    plan = fspk.Plan(population="labelled.csv", where=("accent=north",), **conditions)
+    result = fspk.compare(case, plan)
+    basis = result.bases[result.comparisons[0].basis]
+    assert (basis.questioned.cell.label, basis.known.cell.label) == ("call", "interview")
+    assert (basis.validation.same_trials, basis.validation.different_trials) == (21, 21 * 20)
+    assert not case.runs[-1][1].primary

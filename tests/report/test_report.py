@@ -74,7 +74,7 @@ def test_page_one_is_for_a_judge(complete, read, pretend):
     assert "The verdict is fits. In tests under these conditions, the method misled" in first
     assert not re.search("Cllr|EER|highest|calibrat|trial", first)
     assert "A creaky voice." in report["exhibits"] and "For my eyes" not in report[""]
-    assert "before the answers" not in first
+    assert "later comparison" not in first
 
 
 def test_error_rates_are_not_shown_as_holding_for_recordings_that_do_not_fit(
@@ -184,13 +184,13 @@ def test_a_later_report_says_what_it_replaces_and_can_leave_figures_out(complete
     fspk.compare(case)
     report = read(case)
     assert case.reports[-1][1].replaces == 1 and "replaces report 1" in report["summary"]
-    assert "before the answers below were known" in report["summary"]
+    assert "from a later comparison" in report["summary"]
     assert "Checked by No one" in report["summary"] and "no longer stands" in report["declaration"]
     assert f"Other {old}" in report["other-runs"] and "Excluded." in report["other-runs"]
     assert "differs from run 2 in the exhibits (R2)" in report["other-runs"]
 
     hidden = read(case, leave_out=["R2"])
-    assert "has left out the figures" in hidden["summary"] and old not in hidden["other-runs"]
+    assert "has left out every figure" in hidden["summary"] and old not in hidden["other-runs"]
     later = fspk.issue_report(case)
     assert list(PdfReader(later.path).attachments) == ["result-2.json"]
     assert old in read(case, leave_out=[])["other-runs"]

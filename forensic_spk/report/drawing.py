@@ -36,6 +36,7 @@ def draw(paint: Callable[[Figure], object], size: tuple[float, float], kind: str
         figure = Figure(size, layout="constrained")
         paint(figure)
         for text in figure.findobj(Text):
+            text.set_text(_spelled_out(text.get_text()))
             families = dict.fromkeys([FONT, *filter(None, map(_family, text.get_text()))])
             text.set_fontfamily(list(families))
         buffer = io.BytesIO()
@@ -47,8 +48,11 @@ def draw(paint: Callable[[Figure], object], size: tuple[float, float], kind: str
 
 def drawable(name: str) -> str:
     """A user's text on one line, with its number for each character that no font has."""
-    line = " ".join(printable(name).split())
-    return "".join(one if _family(one) else spelled(one) for one in line)
+    return _spelled_out(" ".join(printable(name).split()))
+
+
+def _spelled_out(text: str) -> str:
+    return "".join(one if _family(one) else spelled(one) for one in text)
 
 
 @cache

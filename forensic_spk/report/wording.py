@@ -83,11 +83,10 @@ def number(log10_lr: float) -> str:
 
 def trials_in_words(figures: Validation, comparison: Comparison) -> str:
     sex = {"F": "female", "M": "male"}[comparison.sex]
-    pool = "same-sex pairs of both sexes pooled" if figures.pooled else f"{sex} speakers only"
     how = "judged from the voice" if comparison.sex_judged else "as stated"
     return (
         f"{figures.same_trials:,} same-speaker and {figures.different_trials:,} different-speaker, "
-        f"from {figures.speakers} speakers; {pool}; questioned speaker {sex}, {how}"
+        f"from {figures.speakers} {sex} speakers; questioned speaker {sex}, {how}"
     )
 
 

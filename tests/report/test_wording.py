@@ -33,7 +33,7 @@ def test_the_scale_gives_an_edge_the_weaker_band_and_mirrors_it(lr, shown, words
 def test_the_built_in_limit_is_not_said_to_be_the_validations():
     capped = Comparison("E1", "a.wav", "A", "M", False, 2.0, bound_hit=True, held_by="builtin")
     sentence = load_wording().sentence(capped)
-    assert "built-in population" in sentence and "validation" not in sentence
+    assert "investigative" in sentence and "validation" not in sentence
     assert "validation" in load_wording().sentence(replace(capped, held_by="validation"))
 
 

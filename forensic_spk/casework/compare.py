@@ -87,7 +87,14 @@ def quick_look(
     task = Task(first.id, first.name, (first.id,), "known", tuple(one.id for one in others))
     with one_job():
         matcher = open_matcher(plan, system)
-        result = run(matcher, plan, [first, *others], [task], lambda one: audio[one.id]).result
+        result = run(
+            matcher,
+            plan,
+            [first, *others],
+            [task],
+            lambda one: audio[one.id],
+            investigative=not choices.population,
+        ).result
     if case:
         names, hashes = tuple(one.name for one in others), tuple(one.sha256 for one in examined)
         look = QuickLook(first.name, names, hashes, plan, result.comparisons[0].log10_lr)

@@ -45,7 +45,7 @@ def against_trail(
         "plan": run.plan,
         "system": spec.name,
         "system_record": SystemRecord(system.sha256, spec.parts, spec.models, spec.trained_on),
-        "investigative": result.investigative or run.plan.population == BUILTIN,
+        "investigative": run.plan.population == BUILTIN,
     }
     stated = {name: getattr(result, name) for name in recorded}
     yield from differences("The run", stated, recorded, reworded(result))

@@ -72,6 +72,16 @@ def test_after_setup_a_quick_look_uses_the_practice_population(
     assert plans.quick_plan(fspk.Plan(system)).population == population
 
 
+def test_a_population_that_nobody_chose_gives_an_investigative_result(
+    population, voices, monkeypatch
+):
+    monkeypatch.setattr(plans, "is_set_up", lambda: True)
+    monkeypatch.setattr(plans, "PRACTICE", population)
+    files = voices["questioned"], [voices["same"]]
+    assert fspk.quick_look(*files).investigative
+    assert not fspk.quick_look(*files, fspk.Plan(population=population)).investigative
+
+
 def test_an_imported_case_compares_with_the_population_that_came_with_it(case, compared_case):
     fspk.export(case, "case.zip", population_audio=True)
     imported = fspk.import_case("case.zip", "imported")

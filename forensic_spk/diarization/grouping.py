@@ -31,6 +31,8 @@ class Windows:
     vectors: Array
     """(windows, d), of length 1 and in order of time."""
     shares: Shares | None = None
+    originals: Array | None = None
+    """For each window, the one whose label it takes. Only those are grouped."""
 
     def heard_apart(self, first: Array, second: Array) -> float:
         return self.shares.apart(first, second) if self.shares else 0.0
@@ -89,7 +91,9 @@ def best_split(windows: Windows, group: Array) -> Split:
 
 def group_by_voice(windows: Windows, threshold: float, speakers: int | None = None) -> Array:
     """A number for each window. `speakers` is met as far as there are windows for it."""
-    options = [best_split(windows, everything := np.arange(len(windows.vectors)))]
+    labels = np.zeros(len(windows.vectors), int)
+    originals = np.arange(len(labels)) if windows.originals is None else windows.originals
+    options = [best_split(windows, everything := np.unique(originals))]
     groups = [everything]
     while len(groups) < MOST_SPEAKERS:
         index = max(range(len(groups)), key=lambda i: options[i].contrast)
@@ -107,9 +111,8 @@ def group_by_voice(windows: Windows, threshold: float, speakers: int | None = No
         options = [_forced_split(windows, group) for group in groups]
         index = max(range(len(groups)), key=lambda i: options[i].contrast)
         groups[index : index + 1] = options[index].parts
-    labels = np.zeros(len(everything), int)
     for number, group in enumerate(groups):
-        labels[group] = number
+        labels[np.isin(originals, group)] = number
     return labels
 
 

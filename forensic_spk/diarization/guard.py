@@ -7,6 +7,7 @@ one is heard again, for half a minute, by all of `classic` and by CAM++ if that 
 import numpy as np
 
 from forensic_spk.api import Array
+from forensic_spk.audio import spans
 from forensic_spk.audio.recording import Voice
 from forensic_spk.diarization import windows
 from forensic_spk.diarization.grouping import (
@@ -22,19 +23,25 @@ from forensic_spk.storage import files
 from forensic_spk.systems import networks
 from forensic_spk.systems.store import classic, open_system
 
-REVISION = 3
+REVISION = 4
 DOUBTFUL = {"classic": 1.0, "campplus": 0.8}
 SEVERAL = {"classic": 2.1, "campplus": 1.07}
 """By the best model at hand. No other model has a threshold, and so none is asked."""
 MOST_SIZE = 3.5
+UNMISTAKABLE = 0.88
+"""A distance, as between a man and a woman, that needs only a few seconds of each."""
+LEAST_S = 6.0
 SAMPLE_WINDOWS = {"classic": 32, "campplus": 20}
 
 
 def holds_several_voices(voice: Voice) -> bool:
-    edges_s = windows.even_edges(0, voice.net_speech_s)
-    if len(edges_s) <= 2 * LEAST_WINDOWS:
+    if voice.net_speech_s < LEAST_S:
         return False
+    edges_s = windows.even_edges(0, voice.net_speech_s, 2 * LEAST_WINDOWS)
     (coarse,) = windows.classic_vectors(voice, edges_s, [0])
+    if not (is_new := windows.originals(coarse) == np.arange(len(coarse))).all():
+        new = [voice.portion(*edges_s[run]).spans for run in spans.runs(is_new)]
+        return holds_several_voices(voice.within(np.vstack(new)))
     if (first := _split(coarse)).contrast < min(DOUBTFUL.values()):
         return False
     neural = open_system("neural") if networks.is_installed(networks.DEFAULT) else None
@@ -48,7 +55,12 @@ def holds_several_voices(voice: Voice) -> bool:
         [coarse[start:end], *windows.classic_vectors(voice, own_s, [1, 2])],
         windows.system_vectors(campplus, voice, own_s) if campplus else None,
     )
-    return _evidence(vectors) >= SEVERAL[model]
+    if len(parts := _split(vectors).parts) < 2:
+        return False
+    apart = distance(*(vectors[part] for part in parts))
+    # Harder on a small part than a contrast is: that is mostly one odd sentence.
+    evidence = apart * min(size_of(*parts), MOST_SIZE) * return_weight(*parts)
+    return evidence >= SEVERAL[model] or apart >= UNMISTAKABLE
 
 
 def guard_key() -> str:
@@ -58,14 +70,6 @@ def guard_key() -> str:
 
 def _split(vectors: Array) -> Split:
     return best_split(Windows(vectors), np.arange(len(vectors)))
-
-
-def _evidence(vectors: Array) -> float:
-    """Like a contrast, but harder on a small part: that is mostly one odd sentence."""
-    if len(parts := _split(vectors).parts) < 2:
-        return 0.0
-    apart = distance(*(vectors[part] for part in parts))
-    return apart * min(size_of(*parts), MOST_SIZE) * return_weight(*parts)
 
 
 def _most_mixed(split: Split, length: int) -> tuple[int, int]:

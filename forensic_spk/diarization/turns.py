@@ -6,6 +6,7 @@ the segmentation network is installed, it says where windows end, what is speech
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 
 from forensic_spk.api import Array
@@ -22,7 +23,7 @@ from forensic_spk.systems import networks
 from forensic_spk.systems.store import classic
 from forensic_spk.systems.system import System
 
-REVISION = 2
+REVISION = 3
 PASSES = 3
 TWO_VOICES = {"classic": 1.05, "campplus": 0.5}
 """The contrast from which two groups are two speakers. No other model has a threshold."""
@@ -71,17 +72,17 @@ def _grouping(
 ) -> tuple[Array, Callable[[int | None], Array]]:
     """The windows' vectors, and what labels them for a number of speakers."""
     classics = windows.classic_vectors(voice, edges_s, [0, 1, 2])
-    plain = Windows(windows.joined(classics), shares)
+    plain = Windows(windows.joined(classics), shares, windows.originals(classics[0]))
     if system.sha256 == classic().sha256:
         return plain.vectors, lambda count: group_by_voice(plain, TWO_VOICES["classic"], count)
     own = windows.system_vectors(system, voice, edges_s)
     if windows.is_campplus(system):
-        joint = Windows(windows.joined(classics, own), shares)
+        joint = replace(plain, vectors=windows.joined(classics, own))
         return joint.vectors, lambda count: group_by_voice(joint, TWO_VOICES["campplus"], count)
 
     def counted_by_classic(count: int | None) -> Array:
         count = count or group_by_voice(plain, TWO_VOICES["classic"]).max() + 1
-        return group_by_voice(Windows(own, shares), math.inf, count)
+        return group_by_voice(replace(plain, vectors=own), math.inf, count)
 
     return own, counted_by_classic
 

@@ -19,6 +19,8 @@ AT_ONCE = {"frames": 80, "embeddings": 4}
 CAMPPLUS = "speech_campplus_sv_zh_en_16k-common_advanced"
 CAMPPLUS_SHARE = 0.7
 """Of a joint vector's squared length. `classic` has the rest."""
+REPEAT = 0.5
+"""Of the usual distance between neighbours. One window in a thousand lies so near to another."""
 
 
 def is_campplus(system: System) -> bool:
@@ -29,8 +31,8 @@ def is_campplus(system: System) -> bool:
     return CAMPPLUS in network.get_modelmeta().custom_metadata_map.get("url", "")
 
 
-def even_edges(start_s: float, end_s: float) -> Array:
-    return np.linspace(start_s, end_s, max(round((end_s - start_s) / WINDOW_S), 1) + 1)
+def even_edges(start_s: float, end_s: float, least: int = 1) -> Array:
+    return np.linspace(start_s, end_s, max(round((end_s - start_s) / WINDOW_S), least) + 1)
 
 
 def windows_at(edges_s: Array, count: int) -> Array:
@@ -65,6 +67,21 @@ def joined(classics: Sequence[Array], campplus: Array | None = None) -> Array:
     if campplus is None:
         return vectors
     return np.hstack([vectors * math.sqrt(1 - CAMPPLUS_SHARE), campplus * CAMPPLUS_SHARE**0.5])
+
+
+def originals(vectors: Array) -> Array:
+    """For each window of `classic` vectors, the first that holds the same sound: mostly itself.
+
+    A passage that is played twice would otherwise pass for a voice of its own.
+    """
+    found = np.arange(len(vectors))
+    if len(vectors) > 2:
+        usual = 1 - np.median(np.einsum("ij,ij->i", vectors[:-1], vectors[1:]))
+        for start in range(0, len(vectors), 256):
+            earlier = np.tril(vectors[start : start + 256] @ vectors[: start + 256].T, start - 1)
+            for row in np.flatnonzero(1 - earlier.max(axis=1) < REPEAT * usual):
+                found[start + row] = found[earlier[row].argmax()]
+    return found
 
 
 def _represent(part: Part, kind: str, voice: Voice, edges_s: Array) -> Array:

@@ -6,6 +6,7 @@ from scipy.optimize import linear_sum_assignment
 
 from forensic_spk.diarization.grouping import Windows, contrast, distance, group_by_voice, viterbi
 from forensic_spk.diarization.timeline import _matched
+from forensic_spk.diarization.windows import originals
 
 
 def windows_of(labels, seed=0):
@@ -54,3 +55,10 @@ def test_viterbi_finds_the_best_of_all_paths(seed):
 def test_voices_are_matched_as_scipy_matches_them(speakers):
     for fit in np.random.default_rng(speakers).random((20, 3, speakers)):
         assert _matched(fit) == list(zip(*linear_sum_assignment(-fit), strict=True))
+
+
+def test_repeated_windows_make_no_speaker_and_take_the_label_of_their_original():
+    vectors = np.tile(windows_of(np.repeat([0, 1], 6)).vectors, (30, 1))
+    np.testing.assert_array_equal(first := originals(vectors), np.arange(360) % 12)
+    labels = group_by_voice(Windows(vectors, originals=first), 0.5)
+    assert set(labels) == {0, 1} and set(labels[first < 6]).isdisjoint(labels[first >= 6])

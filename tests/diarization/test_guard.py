@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from forensic_spk.audio.channels import load
 from forensic_spk.audio.recording import Voice
 from forensic_spk.audio.signal import Signal
 from forensic_spk.audio.simulate import Degradation, degrade
@@ -34,9 +35,9 @@ def test_two_generated_voices_are_stopped_and_one_is_not(in_turns):
     assert not holds_several_voices(in_turns(first))
 
 
-def test_a_second_voice_is_found_late_in_a_long_recording(men, in_turns):
-    late = in_turns(men[0], men[1]).signal.read(0, 99)
-    assert holds_several_voices(Voice.find(Signal.of(np.r_[np.tile(men[0], 3), late], 16000)))
+def test_a_second_voice_is_found_late_in_a_long_recording(in_turns):
+    late = in_turns(Speaker(1).speak(10, 1), Speaker(2, "F").speak(10)).signal.read(0, 20)
+    assert holds_several_voices(Voice.find(Signal.of(np.r_[Speaker(1).speak(100), late], 16000)))
 
 
 def test_campplus_hears_half_a_minute_of_a_call_between_two_men(
@@ -56,3 +57,12 @@ def test_another_model_is_not_given_the_thresholds_of_campplus(campplus, men, in
     campplus.write_bytes(campplus.read_bytes().replace(b"common_advanced", b"other_one_again"))
     assert holds_several_voices(in_turns(*men[:2]))
     assert not embedded_s and guard_key() != before
+
+
+def test_a_passage_played_over_and_over_is_one_voice(men):
+    for samples in men:
+        assert not holds_several_voices(Voice.find(Signal.of(np.tile(samples[:176123], 4), 16000)))
+
+
+def test_a_few_seconds_of_a_man_and_then_a_woman_are_stopped(shared):
+    assert holds_several_voices(load(shared / "field/a_then_b.wav").voice)

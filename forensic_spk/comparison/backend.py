@@ -38,9 +38,13 @@ class TrialData:
     """The (questioned, known) raw scores of each part that gives no vectors, in place of them."""
     mirrored: bool
     """Whether both sides are in one condition, so that A against B is B against A."""
+    quick: bool = False
+    """As in `cross_validate`."""
 
     @classmethod
-    def of(cls, system: System, questioned: Side, known: Side) -> "TrialData":
+    def of(
+        cls, system: System, questioned: Side, known: Side, *, quick: bool = False
+    ) -> "TrialData":
         assert questioned.pieces and known.pieces
         # Numbered by their audio, so that renaming speakers or files cannot move an LR.
         by_audio = sorted([*questioned.members, *known.members], key=lambda m: m.file.sha256)
@@ -71,10 +75,14 @@ class TrialData:
         first, second = questioned.match.cell, known.match.cell
         mirrored = (first.condition, first.label) == (second.condition, second.label)
         female = np.array([sex == "F" for sex in sexes.values()])
-        return cls(female, (a, x), (b, y), (c, z), scores, mirrored)
+        return cls(female, (a, x), (b, y), (c, z), scores, mirrored, quick)
 
     def stored(self) -> Arrays:
-        stored = {"female": self.female, "mirrored": np.array(self.mirrored)}
+        stored = {
+            "female": self.female,
+            "mirrored": np.array(self.mirrored),
+            "quick": np.array(self.quick),
+        }
         stored |= {f"scores/{part}": scores for part, scores in self.scores.items()}
         for n, side in enumerate(SIDES):
             own = {"speakers": self.speakers[n], "sessions": self.sessions[n]}
@@ -91,6 +99,7 @@ class TrialData:
             (Pieces.restored(first), Pieces.restored(second)),
             {int(part): scores for part, scores in arrays.under("scores", stored).items()},
             bool(stored["mirrored"]),
+            bool(stored["quick"]),
         )
 
     @cached_property

@@ -152,7 +152,9 @@ def _held_out(system: System, data: TrialData, trials: Trials) -> tuple[Array, A
         features: Array = Scorer(system, data, held).among(rows, columns)[row, column]
         return features
 
-    return cross_validate(trials, assign_folds(trials, data.female), score, Rule.fit)
+    return cross_validate(
+        trials, assign_folds(trials, data.female), score, Rule.fit, quick=data.quick
+    )
 
 
 def _pairs(trials: Trials, chosen: Array) -> int:

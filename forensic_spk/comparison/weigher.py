@@ -79,7 +79,9 @@ def weighers(
     expect(len(cells) * len({(m.speaker, m.session) for m in matcher.included}) + len(hopeful))
     sides = {cell: matcher.side(cell) for cell in cells}
     data = {
-        (first, second): TrialData.of(matcher.system, sides[first], sides[second])
+        (first, second): TrialData.of(
+            matcher.system, sides[first], sides[second], quick=matcher.quick
+        )
         for first, second in dict.fromkeys(one[:2] for one in hopeful)
         if sides[first].pieces and sides[second].pieces
     }

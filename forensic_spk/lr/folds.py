@@ -3,7 +3,7 @@
 Speakers fall into eight folds. A trial joins two folds, and its rule is fitted on the other six, on
 held-out scores: they part into three pairs, each scored by a back end fitted without it and without
 the trial's two folds. Pairing fold k with k ^ i ^ j makes all 28 pairs of folds share 14 such back
-ends. One of them scores the trial too, unless that would leave out too much of the population.
+ends. The trial itself is scored by a back end that is fitted on all six.
 """
 
 from collections.abc import Callable, Sequence
@@ -18,8 +18,6 @@ from forensic_spk.errors import SourceError
 from forensic_spk.parallel import pmap
 
 FOLDS = 8
-MOST_HELD_OUT = 0.3
-"""The share of a population that the back end which scores a trial should do without."""
 TOO_FEW = "There are too few speakers with two sessions to validate on."
 MOST_DIFFERENT = 200_000
 """Beyond this many different-speaker trials, a seeded sample of them is used."""
@@ -73,11 +71,15 @@ def cross_validate(
     folds: Array,
     score: Callable[[Array, Array], Array],
     fit: Callable[[Array, Array, RuleT | None], RuleT],
+    *,
+    quick: bool = False,
 ) -> tuple[Array, Array, RuleT]:
     """Held-out (trials, features) and (trials,) log10 LRs, and the rule fitted on all of them.
 
     `score(held, wanted)` gives the features of the trials numbered in `wanted`, from stages that
     are fitted without the speakers marked in `held`. `fit(features, same, start)` gives a rule.
+    If `quick`, the 14 shared back ends score the trials too: a third of the work, and a Cllr
+    that is a little higher.
     """
     if len(np.unique(folds[trials.first[trials.same]])) < FOLDS or trials.same.all():
         raise SourceError(TOO_FEW)
@@ -103,7 +105,7 @@ def cross_validate(
 
     def outer_scores(pair: tuple[int, int]) -> tuple[Array, Array]:
         wanted = np.flatnonzero(pair_of == pair[0] * FOLDS + pair[1])
-        if (folds >= 0).mean() / 2 > MOST_HELD_OUT:
+        if not quick:
             return wanted, score(np.isin(folds, pair), wanted)
         numbers, features = next(inner[group] for group in groups if set(pair) <= set(group))
         return wanted, features[np.searchsorted(numbers, wanted)]

@@ -53,6 +53,8 @@ def _unpacked(stored: Arrays, kept: Array) -> Pieces:
 
 
 class BuiltinMatcher(Matcher):
+    quick = True
+
     def __init__(
         self, system: System, where: Sequence[str] = (), excluded: Iterable[str] = ()
     ) -> None:

@@ -57,6 +57,9 @@ class Side:
 class Matcher:
     """Matches a population of audio. `excluded` names the speakers to leave out of trials."""
 
+    quick = False
+    """Whether its validations give up a little accuracy for speed."""
+
     def __init__(
         self,
         population: Population,

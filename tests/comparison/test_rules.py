@@ -68,11 +68,11 @@ def test_figures_and_bounds_come_from_the_questioned_sex_alone():
     assert lrs["female"][lrs["different_speakers"]].all()
 
 
-@pytest.mark.parametrize("others_in_no_trial", [0, 24])
-def test_nothing_that_gives_a_trial_its_lr_has_seen_its_speakers(others_in_no_trial):
+@pytest.mark.parametrize("quick", [False, True])
+def test_nothing_that_gives_a_trial_its_lr_has_seen_its_speakers(quick):
     speakers = np.arange(48) // 2
     trials = folds.Trials.among((speakers, speakers), ~np.eye(48, dtype=bool))
-    assigned = folds.assign_folds(trials, np.zeros(24 + others_in_no_trial, bool))
+    assigned = folds.assign_folds(trials, np.zeros(24, bool))
     raw = np.random.default_rng(0).standard_normal(len(trials.rows)) + 2 * trials.same
     watched = int(np.flatnonzero((trials.first == 3) & (trials.second == 12))[0])
     theirs = np.isin(trials.first, (3, 12)) | np.isin(trials.second, (3, 12))
@@ -82,9 +82,9 @@ def test_nothing_that_gives_a_trial_its_lr_has_seen_its_speakers(others_in_no_tr
             fitted_on = ~held[trials.first] & ~held[trials.second]
             return raw[wanted, None] - raw[fitted_on].mean()
 
-        return folds.cross_validate(trials, assigned, score, lambda x, y, _: calibration.fit(x, y))[
-            1
-        ][watched]
+        return folds.cross_validate(
+            trials, assigned, score, lambda x, y, _: calibration.fit(x, y), quick=quick
+        )[1][watched]
 
     others = np.arange(len(raw)) != watched
     assert lr_of_watched(raw + 50 * (theirs & others)) == lr_of_watched(raw)

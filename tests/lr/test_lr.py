@@ -77,3 +77,13 @@ def test_separable_scores_give_finite_lrs_and_reversed_ones_give_none():
     scores, same = trials(4, 30)
     assert np.abs(calibration.fit(scores, same)(scores)).max() < 10
     assert calibration.fit(-scores, same).weights == (0,)
+
+
+def test_many_fits_at_once_agree_with_single_fits_on_repeated_trials():
+    rng, same = np.random.default_rng(0), np.arange(400) < 60
+    scores = rng.standard_normal((400, 2)) + 1.5 * same[:, None]
+    counts = rng.poisson(1, (5, 400))
+    rows = calibration.refit(scores, same, counts.astype(float), calibration.fit(scores, same))
+    for row, own in zip(rows, counts, strict=True):
+        alone = calibration.fit(np.repeat(scores, own, axis=0), np.repeat(same, own))
+        np.testing.assert_allclose(row, [*alone.weights, alone.offset], atol=0.01)

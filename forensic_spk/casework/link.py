@@ -151,7 +151,7 @@ def _links(evidence: list[Exhibit], result: Result, pairs: tuple[Pair, ...]) -> 
         tuple(tuple(evidence[index].name for index in group) for group in grouping.groups),
         tuple(tuple(evidence[index].id for index in group) for group in grouping.groups),
         {one.code: one.message for found in result.comparisons for one in found.remarks},
-        result.notes,
+        (*(one.message for one in result.population.remarks), *result.notes),
     )
 
 

@@ -59,8 +59,10 @@ def _paint(figure: Figure, links: Links) -> None:
     figure.legend(handles=keys, loc="outside lower center", ncols=2)
     heading = "Investigative. " * links.investigative + "Which recordings share a speaker?"
     basis = f"System {links.system}, population {links.population}."
+    if unlike := sum(pair.fit == "unlike" for pair in links.pairs):
+        basis += f" {unlike} of {len(links.pairs)} pairs are unlike it, and have cautious LRs."
     if any(pair.bound_hit for pair in links.pairs) and len(matrix) <= WITH_FIGURES:
-        basis += " * Capped: held at the limit that the population supports."
+        basis += " * Capped."
     figure.suptitle(heading, weight="bold")
     axes.set_title(fill(drawable(basis), 60), weight="normal")
 

@@ -49,7 +49,8 @@ def validation_panels(
         for axes in (bars, curves):
             _lr_axis(axes, ends, language)
             _mark(axes, limits, marks or {}, language)
-        top.legend(*curves.get_legend_handles_labels(), loc="outside lower center", ncols=4)
+        columns = 2 if 2 < len(marks or ()) <= NAMED_MARKS else 4
+        top.legend(*curves.get_legend_handles_labels(), loc="outside lower center", ncols=columns)
         left, middle, right = bottom.subplots(1, 3)
         _det(left, [("", lrs)], language)
         _ece(middle, same, different, language)

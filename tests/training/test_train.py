@@ -105,7 +105,7 @@ def test_a_cluster_gives_the_local_result_though_a_worker_dies(
     try:
         with cluster(address):
             train = partial(fspk.train, "mfcc+ivector", background, "remote", SMALL)
-            assert losing(processes[1], "cache/training-*/group-*", train).sha256 == trained.sha256
+            assert losing(processes[1], "cache/*/group-*", train).sha256 == trained.sha256
             processes.append(subprocess.Popen(worker))
             assert losing(processes[2], "gallery/*.npz", identify) == local
     finally:

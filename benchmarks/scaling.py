@@ -141,6 +141,12 @@ def length(scale):
     yield Step(size, "diarize ./long.wav", diarize)
     features = "inner('research.features').features(Path('long.wav'), 'mfcc', [])"
     yield Step(size, "features ./long.wav --output f.npy", features)
+    rows = [("long.wav", n % 9, n, 10 * n, 10 * n + 9) for n in range(18 * scale)]
+    (WORK / "long.csv").write_bytes(to_csv([("path", "speaker", "session", "start", "end"), *rows]))
+    search = f"fspk.identify(['{other}'], 'long.csv')"
+    yield Step(
+        "a gallery of 18 stretches of one file", f"identify {other} --gallery long.csv", search
+    )
 
 
 def population(scale):

@@ -15,7 +15,7 @@ from forensic_spk.audio.decoding.decode import Decoded, decode_tracks
 from forensic_spk.audio.detection.leak import find_leak
 from forensic_spk.audio.detection.repeats import repeat_findings
 from forensic_spk.audio.detection.speech import find_sounds, find_speech
-from forensic_spk.audio.facts import Description, Format, LeftOut, Quality, Selection, clock
+from forensic_spk.audio.facts import Description, Format, LeftOut, Quality, Range, Selection, clock
 from forensic_spk.audio.fingerprint import fingerprint
 from forensic_spk.audio.left_out import as_left_out, inside, left_out_findings, stretches
 from forensic_spk.audio.signal import Signal, resample
@@ -92,6 +92,18 @@ class Recording:
     tags: dict[str, str]
     left_out: tuple[LeftOut, ...] = ()
 
+    def within(self, selected: Sequence[Range]) -> "Recording":
+        """With the speech in these ranges only. No range means all of it."""
+        if not len(ranges := spans.merged(selected)):
+            return self
+        if ranges[-1, 0] >= self.format.duration_s:
+            raise AudioError(
+                f"{self.name} ends at {clock(self.format.duration_s)}, but a selected range starts "
+                f"at {clock(ranges[-1, 0])}. Check that the ranges belong to this recording."
+            )
+        left_out = tuple(inside(self.left_out, ranges))
+        return replace(self, voice=self.voice.within(ranges), left_out=left_out)
+
     def without(self, left_out: Sequence[LeftOut]) -> "Recording":
         """With these stretches taken from its speech too."""
         if not (new := [one for one in left_out if one not in self.left_out]):
@@ -143,7 +155,7 @@ def read_channels(
     """Every channel of every track that `selection` leaves open, with speech or without."""
     tracks = decode_tracks(path, name, selection.track, selection.raw, scratch)
     found = [
-        recording
+        recording.within(selection.ranges)
         for track, decoded in tracks.items()
         for recording in _channels(name, decoded, track, selection)
     ]
@@ -154,12 +166,6 @@ def read_channels(
 
 
 def _channels(name: str, decoded: Decoded, track: int, selection: Selection) -> Iterator[Recording]:
-    form, ranges = decoded.format, spans.merged(selection.ranges)
-    if len(ranges) and ranges[-1, 0] >= form.duration_s:
-        raise AudioError(
-            f"{name} ends at {clock(form.duration_s)}, but a selected range starts "
-            f"at {clock(ranges[-1, 0])}. Check that the ranges belong to this recording."
-        )
     heard = [analyse(signal) for signal in decoded.channels]
     for index, (signal, acoustics) in enumerate(zip(decoded.channels, heard, strict=True)):
         if selection.channel not in (None, index + 1):
@@ -169,16 +175,13 @@ def _channels(name: str, decoded: Decoded, track: int, selection: Selection) -> 
             leak = find_leak(acoustics, speech, other)
             left_out += as_left_out("leak", leak)
             speech = spans.difference(speech, leak)
-        voice = Voice(signal, speech)
-        if len(ranges):
-            voice, left_out = voice.within(ranges), inside(left_out, ranges)
         clipping, findings = decoded.clipping[index], tuple(decoded.findings)
         yield Recording(
             name,
-            form,
+            decoded.format,
             track,
             index + 1,
-            voice,
+            Voice(signal, speech),
             acoustics,
             clipping,
             findings,

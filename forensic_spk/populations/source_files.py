@@ -1,16 +1,17 @@
 """A listed recording, known by its hash, and the excerpt of it that trials use."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
 from forensic_spk.api import Arrays, Speech
-from forensic_spk.audio.channels import load
-from forensic_spk.audio.recording import REVISION, Recording, Voice
+from forensic_spk.audio.channels import choose, load
+from forensic_spk.audio.facts import Selection
+from forensic_spk.audio.recording import REVISION, Recording, Voice, read_channels
 from forensic_spk.errors import AudioError, SourceError
 from forensic_spk.parallel import pmap
 from forensic_spk.populations.unusable import Unusable
@@ -34,7 +35,11 @@ class File:
         return files.digest(self.sha256, self.listed.selection, REVISION)
 
     def load(self) -> Recording:
-        return load(Path(self.listed.path), selection=self.listed.selection)
+        path, selection = Path(self.listed.path), self.listed.selection
+        if not selection.ranges:
+            return load(path, selection=selection)
+        channels = _channels(path, self.sha256, replace(selection, ranges=()))
+        return choose([one.within(selection.ranges) for one in channels], selection)
 
     def is_unchanged(self) -> bool:
         path = Path(self.listed.path)
@@ -100,6 +105,12 @@ def require_unchanged(found: Sequence[File]) -> None:
 
     stamps = [(one.sha256, _stamp(Path(one.listed.path))) for one in distinct]
     Cache.shared().fetch(files.digest("unchanged", stamps), type(None), check)
+
+
+@lru_cache(4)
+def _channels(path: Path, _sha256: str, selection: Selection) -> list[Recording]:
+    """Kept for the next rows, which are often more stretches of the same long file."""
+    return read_channels(path, path.name, selection)
 
 
 def _attempt(function: Callable[[File], R], file: File | Unusable) -> R | Unusable:

@@ -43,24 +43,26 @@ GENERAL = slice(Measure.SEX_AXIS, Measure.COLOURING)
 """Any trial tells what is usual for these."""
 SHARED = slice(Measure.COLOURING, None)
 """These are suspect where they are higher than between one speaker's two sessions."""
-GENERAL_LIMIT, SHARED_LIMIT = 3.5, 2.5
+GENERAL_LIMIT, SHARED_LIMIT = 3.5, 3.0
 """In standard deviations: the departure that counts as 1, up to which recordings fit."""
 OUTSIDE = 8.0
 """Beyond this general departure, the LR is withheld."""
 LOWEST_UNLIKE = -1.0
 """Anger or shouting parts a voice from itself, and no trial shows by how much."""
 
-# Each of these is interpolated between the three departures. All but the first are log10 LRs.
-DEPARTURES = (0.7, 1.3, 2.0)
-TRUST = (1.0, 0.5, 0.5)
+# Each of these is interpolated between the four departures. All but the first are log10 LRs.
+DEPARTURES = (0.6, 1.2, 2.0, 3.0)
+TRUST = (1.0, 0.5, 0.5, 0.5)
 """The share of the gauge's support for the same speaker that is believed."""
-HALVES_MARGIN = (0.75, 0.0, 0.0)
-WINDOWS_MARGIN = OWN_MARGIN = (0.5, 0.0, 0.0)
-NETWORK_MARGIN = (2.0, 0.5, 0.25)
+HIGHEST = (9.0, 9.0, 2.0, 1.0)
+HALVES_MARGIN = (1.5, 0.0, 0.0, 0.0)
+WINDOWS_MARGIN = (0.5, 0.0, 0.0, 0.0)
+OWN_MARGIN = (1.0, 0.5, 0.0, 0.0)
+NETWORK_MARGIN = (2.0, 0.5, 0.25, 0.25)
 """How far a network, which is the better system, may exceed the gauge."""
-SIGNED_FLOOR = (0.0, -1.0, -1.0)
-WINDOWS_FLOOR = (0.5, 0.0, 0.0)
-NETWORK_FLOOR = (1.0, 0.0, 0.0)
+SIGNED_FLOOR = (0.0, -0.25, -1.0, -1.0)
+WINDOWS_FLOOR = (0.75, 0.0, 0.0, 0.0)
+NETWORK_FLOOR = (1.25, 0.75, 0.0, 0.0)
 """No ceiling comes lower than its floor."""
 
 
@@ -150,6 +152,6 @@ def combine(log10_lrs: Sequence[Array], departures: Array) -> Array:
     else:
         first = np.maximum(believed(halves) + at(HALVES_MARGIN), at(SIGNED_FLOOR))
         second = np.maximum(windows + at(WINDOWS_MARGIN), at(WINDOWS_FLOOR))
-    given = np.minimum(usual, np.minimum(first, second))
+    given = np.minimum(np.minimum(usual, at(HIGHEST)), np.minimum(first, second))
     given = np.where(departure > 1, np.maximum(given, LOWEST_UNLIKE), given)
     return np.where(departures[:, 0] > OUTSIDE, 0.0, given)

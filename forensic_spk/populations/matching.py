@@ -19,8 +19,8 @@ from forensic_spk.systems import gauge
 from forensic_spk.systems.pieces import Pieces
 from forensic_spk.systems.system import System
 
-NETWORK_S = 24.0
-"""A network is slow, and gains nothing from longer pieces."""
+NETWORK_S = 12.0
+"""A network is slow, and longer pieces lower its Cllr by under 0.01."""
 USUAL = (
     UNTOUCHED,
     Degradation(codec="opus"),

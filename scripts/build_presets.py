@@ -100,7 +100,7 @@ def built_in(speech: Path) -> None:
         for m in population.members
     )
     listed = replace(population, name=BUILTIN, source=SOURCE, members=members)
-    builtin.ROLL.write_bytes(arrays.pack(*listed.stored(), compress=True))
+    builtin.MEMBERS.write_bytes(arrays.pack(*listed.stored(), compress=True))
 
 
 def sex(speech: Path) -> None:

@@ -21,7 +21,7 @@ from forensic_spk.systems.recipes import PRESETS
 from forensic_spk.systems.store import classic
 from forensic_spk.systems.system import System
 
-ROLL = PRESETS / "builtin.npz"
+MEMBERS = PRESETS / "builtin.npz"
 VECTORS = PRESETS / "builtin-vectors.npz"
 LIMIT = 2.0
 """Its log10 LRs are held within this of 0."""
@@ -64,7 +64,7 @@ class BuiltinMatcher(Matcher):
                 f"The built-in population serves this release's classic system only, not "
                 f"{system.spec.name}. Give --population SOURCE, or --system classic."
             )
-        super().__init__(Population.load(ROLL), system, where, excluded)
+        super().__init__(Population.load(MEMBERS), system, where, excluded)
 
     def without(self, speakers: Iterable[str]) -> "BuiltinMatcher":
         excluded = {*self.excluded, *speakers}

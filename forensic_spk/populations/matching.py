@@ -9,6 +9,7 @@ from functools import partial
 from forensic_spk.audio import conditions
 from forensic_spk.audio.conditions import UNTOUCHED, Cell
 from forensic_spk.audio.facts import Quality
+from forensic_spk.audio.quality import NARROWBAND_HZ
 from forensic_spk.audio.simulate import Degradation
 from forensic_spk.parallel import expect, one_job
 from forensic_spk.populations.cuts import Cut, as_pieces
@@ -21,10 +22,11 @@ from forensic_spk.systems.system import System
 
 NETWORK_S = 12.0
 """A network is slow, and longer pieces lower its Cllr by under 0.01."""
+TELEPHONE = Degradation(low_hz=300, high_hz=3400, codec="gsm")
 USUAL = (
     UNTOUCHED,
     Degradation(codec="opus"),
-    *(Degradation(snr_db=snr, low_hz=300, high_hz=3400, codec="gsm") for snr in (None, 20.0, 10.0)),
+    *(replace(TELEPHONE, snr_db=snr_db) for snr_db in (None, 20.0, 10.0)),
 )
 SHORT = 0.75
 """A recording with less than this share of a cell's speech counts as shorter."""
@@ -91,6 +93,9 @@ class Matcher:
             condition = UNTOUCHED
         elif mostly_worse:
             condition = conditions.worst_of(condition, conditions.on_grid(typical))
+        elif condition.codec == "gsm" and typical.high_hz > NARROWBAND_HZ:
+            # One simulated telephone band serves all calls, which are cut to it.
+            condition = conditions.worst_of(condition, TELEPHONE)
         most_s = NETWORK_S if self.system.is_network else math.inf
         speech_s = conditions.grid_duration(min(quality.net_speech_s, longest_s, most_s))
         return Cell(speech_s, condition, label)

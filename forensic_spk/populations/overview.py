@@ -6,7 +6,7 @@ from forensic_spk.storage import home
 
 
 def overview_of(source: str) -> Overview:
-    path = builtin.ROLL if source == store.BUILTIN else store.registered(source)
+    path = builtin.MEMBERS if source == store.BUILTIN else store.registered(source)
     return (Population.load(path) if path else store.open_population(source)).overview()
 
 

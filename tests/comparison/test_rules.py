@@ -216,7 +216,7 @@ def test_the_built_in_population_fits_the_shipped_preset_and_is_investigative(vo
     ]
     assert builtin.BuiltinMatcher(classic).grid.audio_revision == REVISION
     assert (recipes.PRESETS / "classic.npz").stat().st_size < 10e6
-    assert builtin.ROLL.stat().st_size + builtin.VECTORS.stat().st_size < 10e6
+    assert builtin.MEMBERS.stat().st_size + builtin.VECTORS.stat().st_size < 10e6
     result = fspk.quick_look(voices["questioned"], [voices["same"]])
     assert result.investigative
     assert result.comparisons[0].log10_bounds[1] <= 2

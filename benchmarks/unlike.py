@@ -33,6 +33,9 @@ ALTERED = (
     "speed x0.8", "speed x1.38", "music", "mains buzz", "noise", "room", "noise reduction",
     "sox GSM",
 )  # fmt: skip
+FRESH = ("speed x0.88", "noise dog-bark_2-114280-A.opus", "room phone_kitchen_hhp_0.flac")
+"""Never looked at while the rule was made."""
+WORST = ("noise baby-cry_1-187207-A.opus",)
 SETUPS = ("classic", "builtin", "neural")
 SPLITS = 5
 SPEECH_S = 12.5
@@ -92,7 +95,12 @@ def main(shared, words):
     for setup in [word for word in words if word in SETUPS] or SETUPS:
         system = open_system("classic" if setup == "builtin" else setup)
         matcher = BuiltinMatcher(system) if setup == "builtin" else Matcher(population, system)
-        for name in [word for word in words if word not in SETUPS] or (*FOREIGN, *ALTERED):
+        for name in [word for word in words if word not in SETUPS] or (
+            *FOREIGN,
+            *ALTERED,
+            *FRESH,
+            *WORST,
+        ):
             if name in FOREIGN:
                 splits = foreign(shared, *FOREIGN[name])
             else:

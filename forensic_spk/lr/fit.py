@@ -43,7 +43,7 @@ GENERAL = slice(Measure.SEX_AXIS, Measure.COLOURING)
 """Any trial tells what is usual for these."""
 SHARED = slice(Measure.COLOURING, None)
 """These are suspect where they are higher than between one speaker's two sessions."""
-GENERAL_LIMIT, SHARED_LIMIT = 3.5, 3.0
+GENERAL_LIMIT, SHARED_LIMIT = 3.5, 2.5
 """In standard deviations: the departure that counts as 1, up to which recordings fit."""
 OUTSIDE = 8.0
 """Beyond this general departure, the LR is withheld."""
@@ -56,12 +56,14 @@ TRUST = (1.0, 0.5, 0.5, 0.5)
 """The share of the gauge's support for the same speaker that is believed."""
 HIGHEST = (9.0, 9.0, 2.0, 1.0)
 HALVES_MARGIN = (1.5, 0.0, 0.0, 0.0)
-WINDOWS_MARGIN = (0.5, 0.0, 0.0, 0.0)
+STRONG_MARGIN = (0.25, 0.0, 0.0, 0.0)
+"""Support above `STRONG_FLOOR` must be borne out by both of the gauge's LRs."""
 OWN_MARGIN = (1.0, 0.5, 0.0, 0.0)
 NETWORK_MARGIN = (2.0, 0.5, 0.25, 0.25)
 """How far a network, which is the better system, may exceed the gauge."""
-SIGNED_FLOOR = (0.0, -0.25, -1.0, -1.0)
-WINDOWS_FLOOR = (0.75, 0.0, 0.0, 0.0)
+HALVES_FLOOR = (0.25, 0.0, -1.0, -1.0)
+OWN_FLOOR = (0.0, -0.25, -1.0, -1.0)
+STRONG_FLOOR = (0.9, 0.0, 0.0, 0.0)
 NETWORK_FLOOR = (1.25, 0.75, 0.0, 0.0)
 """No ceiling comes lower than its floor."""
 
@@ -146,12 +148,12 @@ def combine(log10_lrs: Sequence[Array], departures: Array) -> Array:
         return np.where(support > 0, support * at(TRUST), support)
 
     if own:
-        first = np.maximum(own[0] + at(OWN_MARGIN), at(SIGNED_FLOOR))
+        first = np.maximum(own[0] + at(OWN_MARGIN), at(OWN_FLOOR))
         gauged = believed(np.minimum(halves, windows))
         second = np.maximum(gauged + at(NETWORK_MARGIN), at(NETWORK_FLOOR))
     else:
-        first = np.maximum(believed(halves) + at(HALVES_MARGIN), at(SIGNED_FLOOR))
-        second = np.maximum(windows + at(WINDOWS_MARGIN), at(WINDOWS_FLOOR))
+        first = np.maximum(believed(halves) + at(HALVES_MARGIN), at(HALVES_FLOOR))
+        second = np.maximum(np.minimum(halves, windows) + at(STRONG_MARGIN), at(STRONG_FLOOR))
     given = np.minimum(np.minimum(usual, at(HIGHEST)), np.minimum(first, second))
     given = np.where(departure > 1, np.maximum(given, LOWEST_UNLIKE), given)
     return np.where(departures[:, 0] > OUTSIDE, 0.0, given)

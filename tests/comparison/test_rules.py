@@ -129,7 +129,7 @@ def test_clean_audio_is_brought_down_to_a_telephone_population(listing, look, vo
     result = look(voices["questioned"], plan={"population": "calls"})
     assert result.comparisons[0].log10_lr is not None
     assert result.recordings["Q"].treatment.steps == TELEPHONE
-    assert "judged from their pitch" in result.notes[0]
+    assert "judged from their voices" in result.notes[0]
 
 
 def test_long_speech_is_scored_in_pieces_and_references_are_averaged(look, voices):

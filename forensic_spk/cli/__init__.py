@@ -26,6 +26,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if arguments is not None:
         return _run(list(arguments), [])
+    # Imports make many objects and no garbage. Searching them at Python's own pace costs 25 ms.
+    gc.set_threshold(500_000)
     stops: list[tuple[int, float]] = []
 
     def stop(number: int, _frame: object) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from forensic_spk.populations.population import Population
 from forensic_spk.remarks import Remark, remark
 from forensic_spk.systems.pieces import Pieces
 from forensic_spk.systems.system import System
+
+PRINTS_AT_ONCE = 16
+"""So few stay in the processor's cache while every case recording is looked for among them."""
 
 
 def trained_on(system: System, population: Population) -> dict[str, Remark]:
@@ -52,9 +56,14 @@ def in_the_case(population: Population, prepared: Sequence[Prepared]) -> dict[st
         for name in dict.fromkeys(member.speaker for member in members)
         if name.casefold() in suspects
     }
-    index = Index(population.fingerprints)
-    copies = pmap(index.copies, [one.fingerprint for one in prepared], local=True)
-    for one, numbers in zip(prepared, copies, strict=True):
+
+    def copies_among(start: int) -> list[list[int]]:
+        index = Index(population.fingerprints[start : start + PRINTS_AT_ONCE])
+        return [[start + number for number in index.copies(one.fingerprint)] for one in prepared]
+
+    each = pmap(copies_among, range(0, len(members), PRINTS_AT_ONCE), local=True)
+    for one, *groups in zip(prepared, *each, strict=True):
+        numbers = chain(*groups)
         same_file = (m for m in members if m.file.sha256 == one.examined.sha256)
         for member in (*same_file, *(members[number] for number in numbers)):
             found[member.speaker] = remark(

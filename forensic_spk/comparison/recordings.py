@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from forensic_spk.api import Array, Arrays
 from forensic_spk.audio import conditions
-from forensic_spk.audio.conditions import LEAST_FOR_LR_S, UNTOUCHED
+from forensic_spk.audio.conditions import UNTOUCHED
 from forensic_spk.audio.facts import Quality
 from forensic_spk.audio.fingerprint import Index
 from forensic_spk.audio.recording import REVISION, Recording, Voice
@@ -170,7 +170,11 @@ def _settle(matcher: Matcher, plan: Plan, examined: Examined, *, halves: bool) -
         )
         return replace(examined, unusable=reason)
     half = None
-    if halves and (half_s := quality.net_speech_s / 2) >= LEAST_FOR_LR_S:
+    # Shorter halves would need windows of their own, and so another pass over the population.
+    if (
+        halves
+        and conditions.grid_duration(half_s := quality.net_speech_s / 2) >= 2 * pieces.WINDOW_S
+    ):
         half = _treatment(matcher, replace(quality, net_speech_s=half_s), wanted, label)
     return replace(examined, treatment=whole, half_treatment=half)
 

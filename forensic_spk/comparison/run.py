@@ -97,7 +97,7 @@ def run(
     """`store` caches what is derived from the recordings, and `halves` adds that check.
 
     A `brief` run has no intervals, and does not look for the known speakers in the population.
-    One on the built-in population is always `investigative`.
+    Nor does an `investigative` one look, as a run on the built-in population always is.
     """
     system, population = matcher.system, matcher.population
     with one_job(), one_blas_thread():
@@ -116,7 +116,7 @@ def run(
         )
         found = [*population.remarks, *(_misstated(plan, one) for one in examined)]
         first = {known: setting for setting, _, known in reversed(pairs) if setting in made}
-        for known, setting in () if brief else reversed(first.items()):
+        for known, setting in () if brief or investigative else reversed(first.items()):
             suspect, own = material.recordings[known].speaker, material.portions[known][0]
             found.append(leaks.resembling(made[setting], matcher.side(setting[0]), suspect, own))
     remarks = tuple({one.message: one for one in found if one}.values())

@@ -40,6 +40,7 @@ accuracy: .venv/dev.stamp
 	$(BIN)/python benchmarks/searching.py $(SHARED)
 	$(BIN)/python benchmarks/diarization.py $(SHARED)
 	$(BIN)/python benchmarks/measures.py $(SHARED)
+	$(BIN)/python benchmarks/sexes.py $(SHARED)
 
 papers: .venv/product.stamp
 	$(BIN)/python benchmarks/paper_ma.py $(SHARED)

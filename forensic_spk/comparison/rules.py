@@ -122,7 +122,9 @@ class _Bench:
         given = [one for one in each if one.log10_lr is not None]
         if not given or not (settled.either_serves or given[0] is each[0]):
             return replace(each[0], remarks=() if settled.either_serves else settled.remarks)
-        whole = min(given, key=lambda one: abs(one.log10_lr or 0))
+        # A sex whose speakers do not reach these voices is no source of confusion.
+        in_range = [one for one in given if one.fit and one.fit.remark.code != "unlike-range"]
+        whole = min(in_range or given, key=lambda one: abs(one.log10_lr or 0))
         halves = range(
             1, len(self.material.portions[task.exhibits[0]]) if len(questioned) == 1 else 1
         )

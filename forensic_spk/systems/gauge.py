@@ -23,7 +23,7 @@ FRAME = 512
 BINS = slice(26, 221)
 """At 8 kHz, 400 to 3450 Hz: inside a telephone's band."""
 SMOOTHING_BINS = 13
-DOUBT = 0.5
+DOUBT = 1.0
 """Log10 odds under which a speaker's sex is in doubt."""
 
 

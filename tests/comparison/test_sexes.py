@@ -34,9 +34,10 @@ def test_stated_sexes_that_differ_give_no_lr(new_case, population, voices):
 
 
 def test_in_doubt_the_lr_nearer_to_1_is_given(listing, voices, tmp_path, monkeypatch):
-    women = write_population(tmp_path, [Speaker(n, "F") for n in range(20)], 2, 10)
+    # Men listed as women, so that the questioned voice is within the range of both.
+    women = write_population(tmp_path, [Speaker(n) for n in range(30, 50)], 2, 10)
     men = listing.read_text("utf-8-sig").replace("\nsynthetic", f"\n{listing.parent}/synthetic")
-    women.write_text(women.read_text("utf-8-sig") + men.partition("\n")[2])
+    women.write_text(women.read_text("utf-8-sig").replace(",M\n", ",F\n") + men.partition("\n")[2])
 
     def look(sex):
         plan = fspk.Plan("classic", str(women))

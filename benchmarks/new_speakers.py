@@ -11,12 +11,14 @@ code as `fspk compare`, guards included. It needs sox with AMR.
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from alterations import alter
 from common import BUILD, install_test_model, print_table
 from held_out import compared, cost, item, log10_lrs, with_verdict, withheld
 
+from forensic_spk.lr import fit
 from forensic_spk.parallel import pmap
 from forensic_spk.populations.matching import Matcher
 from forensic_spk.populations.store import open_population
@@ -82,12 +84,15 @@ def split(seed, matcher, sessions):
     return compared(matcher, evidence, [own[(seed + 1) % len(own)][1] for own in everyone])
 
 
-def summary(splits):
-    given = [[(same, c) for same, c in pairs if c and c.log10_lr is not None] for pairs in splits]
-    actual = [cost(pairs) for pairs in given]
-    claimed = [np.mean([c.validation.cllr for _, c in pairs]) for pairs in given]
+def given(pairs):
+    return [(same, c) for same, c in pairs if c and c.log10_lr is not None]
+
+
+def summary(splits, plain):
+    actual = [cost(given(pairs)) for pairs in splits]
+    claimed = [np.mean([c.validation.cllr for _, c in given(pairs)]) for pairs in splits]
     gaps, every = np.subtract(actual, claimed), [pair for pairs in splits for pair in pairs]
-    different = log10_lrs([pair for pairs in given for pair in pairs])[1]
+    different = log10_lrs(given(every))[1]
     shares = (
         with_verdict(every, "unlike"),
         with_verdict(every, "outside"),
@@ -99,6 +104,7 @@ def summary(splits):
         f"{np.mean(claimed):.3f}",
         f"{np.mean(actual):.3f}",
         f"{gaps.mean():+.3f} ± {gaps.std():.3f}",
+        f"{np.mean(list(map(cost, plain))):.3f}",
     )
     return (*figures, *(f"{share:.2%}" for share in shares))
 
@@ -117,10 +123,13 @@ def main(shared, words):
         population = open_population(folder / listing)
         for name in [word for word in words if word in SYSTEMS] or SYSTEMS:
             matcher = Matcher(population, open_system(name))
-            figures = summary([split(seed, matcher, sessions) for seed in range(SPLITS)])
-            rows.append((name, listing, kind, *figures))
+            splits = [split(seed, matcher, sessions) for seed in range(SPLITS)]
+            # The validations, and so the bounds, come from the cache as they were.
+            with patch.object(fit, "combine", lambda log10_lrs, _: log10_lrs[0]):
+                plain = [given(split(seed, matcher, sessions)) for seed in range(SPLITS)]
+            rows.append((name, listing, kind, *summary(splits, plain)))
             print(rows[-1], file=sys.stderr, flush=True)
-    costs = ("Claimed Cllr", "Actual Cllr", "Excess")
+    costs = ("Claimed Cllr", "Actual Cllr", "Excess", "With no ceilings")
     shares = ("Unlike", "Outside", "Withheld", "Different, LR > 10", "Different, LR > 100")
     print_table(
         ("System", "Population", "Evidence", *costs, *shares), sorted(rows, key=lambda row: row[0])

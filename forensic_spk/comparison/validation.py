@@ -14,7 +14,7 @@ from forensic_spk.lr.resampling import resample
 from forensic_spk.populations.population import LEAST_SPEAKERS
 from forensic_spk.systems.system import System
 
-REVISION = 4
+REVISION = 5
 """Raise it when the back end, the folds, the calibration or the rule gives other numbers."""
 
 

@@ -58,13 +58,13 @@ HIGHEST = (9.0, 9.0, 2.0, 1.0)
 HALVES_MARGIN = (1.5, 0.0, 0.0, 0.0)
 STRONG_MARGIN = (0.25, 0.0, 0.0, 0.0)
 """Support above `STRONG_FLOOR` must be borne out by both of the gauge's LRs."""
-OWN_MARGIN = (1.0, 0.5, 0.0, 0.0)
-NETWORK_MARGIN = (2.0, 0.5, 0.25, 0.25)
+OWN_MARGIN = (0.5, 0.0, 0.0, 0.0)
+NETWORK_MARGIN = (1.5, 0.5, 0.25, 0.25)
 """How far a network, which is the better system, may exceed the gauge."""
 HALVES_FLOOR = (0.25, 0.0, -1.0, -1.0)
 OWN_FLOOR = (0.0, -0.25, -1.0, -1.0)
 STRONG_FLOOR = (0.9, 0.0, 0.0, 0.0)
-NETWORK_FLOOR = (1.25, 0.75, 0.0, 0.0)
+NETWORK_FLOOR = (1.0, 0.5, 0.0, 0.0)
 """No ceiling comes lower than its floor."""
 
 

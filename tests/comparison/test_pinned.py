@@ -27,5 +27,5 @@ def test_no_lr_moves_without_a_revision(compared_case, population, voices):
     assert looks[0].bases[0].questioned.cell.condition != Degradation()
     comparisons = [*compared_case[1].comparisons, *(one.comparisons[0] for one in looks)]
     found = [(one.log10_lr_unbounded, one.validation.cllr, one.fit.distance) for one in comparisons]
-    assert REVISIONS == {"audio": 2, "gauge": 1, "validation": 4}
+    assert REVISIONS == {"audio": 2, "gauge": 1, "validation": 5}
     assert found == [pytest.approx(row, abs=0.02) for row in PINNED], "Raise the revision."

@@ -33,9 +33,12 @@ ALTERED = (
     "speed x0.8", "speed x1.38", "music", "mains buzz", "noise", "room", "noise reduction",
     "sox GSM",
 )  # fmt: skip
-FRESH = ("speed x0.88", "noise dog-bark_2-114280-A.opus", "room phone_kitchen_hhp_0.flac")
-"""Never looked at while the rule was made."""
-WORST = ("noise baby-cry_1-187207-A.opus",)
+FURTHER = (
+    "speed x0.88",
+    "noise dog-bark_2-114280-A.opus",
+    "room phone_kitchen_hhp_0.flac",
+    "noise baby-cry_1-187207-A.opus",
+)
 SETUPS = ("classic", "builtin", "neural")
 SPLITS = 5
 SPEECH_S = 12.5

@@ -101,8 +101,7 @@ def main(shared, words):
         for name in [word for word in words if word not in SETUPS] or (
             *FOREIGN,
             *ALTERED,
-            *FRESH,
-            *WORST,
+            *FURTHER,
         ):
             if name in FOREIGN:
                 splits = foreign(shared, *FOREIGN[name])

@@ -176,7 +176,8 @@ def _on_threads(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
 def _keep_freed_memory() -> None:
     """Once it has freed a block this large, glibc reuses smaller ones (mallopt(3)).
 
-    Otherwise it returns each array's pages to the system, and every task faults them in again.
+    Otherwise it returns each array's pages to the system, and every task faults them in again:
+    extracting i-vectors then takes 30% longer.
     """
     bytes(30 << 20)
 

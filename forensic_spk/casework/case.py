@@ -5,13 +5,14 @@ import re
 import stat
 import unicodedata
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, TypeVar
 
 import msgspec
 
+from forensic_spk.casework.locations import LOG, remember, require_case, require_unused
 from forensic_spk.casework.records import (
     PARTICULARS,
     PERSONAL,
@@ -36,10 +37,8 @@ from forensic_spk.errors import CaseError
 from forensic_spk.remarks import Remark, remark
 from forensic_spk.storage import files
 from forensic_spk.storage.chain import Chain, Entry, user
-from forensic_spk.storage.home import home
 
 T = TypeVar("T")
-LOG = "audit.jsonl"
 LISTING = "population/recordings.csv"
 FOLDERS = ("exhibits", "results", "data", "reports")
 STORED_PATH = re.compile(rf"({'|'.join(FOLDERS)})/[a-z0-9][a-z0-9.-]{{0,80}}")
@@ -404,39 +403,3 @@ def required(reason: str) -> str:
     if not reason.strip():
         raise CaseError("Give a --reason. It goes on the audit trail.")
     return reason.strip()
-
-
-def locate() -> Path | None:
-    """The case that a command means when it names none."""
-    if chosen := os.environ.get("FSPK_CASE"):
-        return Path(chosen)
-    return next((f for f in (Path.cwd(), *Path.cwd().parents) if (f / LOG).is_file()), None)
-
-
-def require_case(folder: Path | None) -> Path:
-    if chosen := folder or locate():
-        return chosen
-    raise CaseError(
-        "No case here. Give --case DIR, set FSPK_CASE, go into a case's folder, "
-        "or start one with: fspk case new DIR"
-    )
-
-
-def require_unused(folder: Path) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        what = "a case" if (folder / LOG).exists() else "in use"
-        raise CaseError(f"{folder} is already {what}. Choose a new or empty folder.")
-
-
-def remember(folder: Path) -> None:
-    """Only `case list` needs this, so a read-only home does not stop the case."""
-    with suppress(OSError):
-        files.write(home() / "cases" / files.digest(os.fsencode(folder)), os.fsencode(folder))
-
-
-def known_cases(folder: Path | None = None) -> list[Path]:
-    """The cases directly in `folder`; without one, those here and those made on this machine."""
-    found = {log.parent for log in (folder or Path()).absolute().glob(f"*/{LOG}")}
-    if folder is None:
-        found |= {Path(os.fsdecode(link.read_bytes())) for link in home().glob("cases/[0-9a-f]*")}
-    return sorted(case for case in found if (case / LOG).is_file())

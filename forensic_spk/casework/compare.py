@@ -9,8 +9,9 @@ from forensic_spk.audio.channels import WHOLE
 from forensic_spk.audio.facts import Selection
 from forensic_spk.audio.recording import Recording
 from forensic_spk.casework import plans, questions
-from forensic_spk.casework.case import Case, locate
+from forensic_spk.casework.case import Case
 from forensic_spk.casework.exhibits import as_examined, load_exhibit, load_screened, measure_again
+from forensic_spk.casework.locations import locate
 from forensic_spk.casework.records import QuickLook, Run
 from forensic_spk.comparison.plan import Plan, Task
 from forensic_spk.comparison.results import Examined, Result

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from forensic_spk.casework.case import LISTING, LOG, STORED_PATH, Case
+from forensic_spk.casework.case import LISTING, STORED_PATH, Case
+from forensic_spk.casework.locations import LOG
 from forensic_spk.errors import CaseError
 from forensic_spk.storage import files
 from forensic_spk.version import __version__

@@ -3,7 +3,8 @@
 import stat
 from pathlib import Path
 
-from forensic_spk.casework.case import Case, remember, require_unused
+from forensic_spk.casework.case import Case
+from forensic_spk.casework.locations import remember, require_unused
 from forensic_spk.disclosure.bundle import open_bundle
 from forensic_spk.disclosure.verify import problems_of
 from forensic_spk.errors import CaseError

@@ -7,8 +7,9 @@ from itertools import pairwise
 
 from forensic_spk.api import Arrays
 from forensic_spk.audio.conditions import unmatchable
-from forensic_spk.casework.case import LOG, Case
+from forensic_spk.casework.case import Case
 from forensic_spk.casework.exhibits import load_exhibit
+from forensic_spk.casework.locations import LOG
 from forensic_spk.casework.plans import other_revisions
 from forensic_spk.casework.records import Run
 from forensic_spk.casework.results import read_result

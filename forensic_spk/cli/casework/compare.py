@@ -84,8 +84,8 @@ def compare(
     Example: fspk compare call.wav interview.mp3
     """
     from forensic_spk.audio.facts import Selection
-    from forensic_spk.casework.case import locate
     from forensic_spk.casework.compare import compare, quick_look
+    from forensic_spk.casework.locations import locate
     from forensic_spk.comparison.plan import Plan
 
     choices = Plan(

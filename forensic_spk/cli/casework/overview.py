@@ -97,7 +97,8 @@ def list_cases(
 
     Example: fspk case list cases
     """
-    from forensic_spk.casework.case import Case, known_cases
+    from forensic_spk.casework.case import Case
+    from forensic_spk.casework.locations import known_cases
 
     rows: list[dict[str, object]] = []
     for path in known_cases(folder):

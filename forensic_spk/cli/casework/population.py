@@ -35,7 +35,7 @@ def add(
 
     Example: fspk population add callers recordings.csv
     """
-    from forensic_spk.casework.case import locate
+    from forensic_spk.casework.locations import locate
     from forensic_spk.casework.plans import choose
     from forensic_spk.comparison.plan import Plan
     from forensic_spk.populations.store import add_population

@@ -31,7 +31,7 @@ def verify(
 
     Example: fspk verify 2027-014.zip --rerun --report report.pdf
     """
-    from forensic_spk.casework.case import require_case
+    from forensic_spk.casework.locations import require_case
     from forensic_spk.disclosure.verify import verify
 
     with terminal.working():

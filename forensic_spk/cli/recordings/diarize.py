@@ -34,7 +34,7 @@ def diarize(
     Example: fspk diarize interview.wav --speakers 2 --output turns.rttm
     """
     from forensic_spk.audio.facts import clock
-    from forensic_spk.casework.case import locate
+    from forensic_spk.casework.locations import locate
     from forensic_spk.diarization.files import diarize_file
     from forensic_spk.sources.folders import display_name
     from forensic_spk.systems.store import open_system

@@ -21,7 +21,7 @@ from forensic_spk.audio.recording import REVISION
 from forensic_spk.audio.simulate import Degradation
 from forensic_spk.populations import builtin
 from forensic_spk.populations.cuts import Cut
-from forensic_spk.populations.matching import Matcher
+from forensic_spk.populations.matching import TELEPHONE, Matcher
 from forensic_spk.populations.store import BUILTIN
 from forensic_spk.populations.survey import survey
 from forensic_spk.storage import arrays, files
@@ -31,7 +31,6 @@ from forensic_spk.systems.store import open_system
 from forensic_spk.systems.system import System
 from forensic_spk.training.train import train_recipe
 
-CALL = Degradation(low_hz=300, high_hz=3400, codec="gsm")
 NOTE = Degradation(high_hz=4000, codec="opus")
 EVERY_S, SOME_S = DURATIONS_S[::-1], (24.0, 12.0, 6.0, 3.0)
 # Cleanest and longest first: a case takes the first cell that is no cleaner than itself. Rarer
@@ -39,19 +38,19 @@ EVERY_S, SOME_S = DURATIONS_S[::-1], (24.0, 12.0, 6.0, 3.0)
 LENGTHS_S: dict[Degradation, tuple[float, ...]] = {
     Degradation(): EVERY_S,
     NOTE: EVERY_S,
-    CALL: EVERY_S,
+    TELEPHONE: EVERY_S,
     Degradation(snr_db=20.0): (12.0, 6.0),
     replace(NOTE, snr_db=20.0): SOME_S,
-    replace(CALL, snr_db=20.0): EVERY_S,
-    replace(CALL, snr_db=10.0): SOME_S,
-    replace(CALL, snr_db=5.0): SOME_S,
+    replace(TELEPHONE, snr_db=20.0): EVERY_S,
+    replace(TELEPHONE, snr_db=10.0): SOME_S,
+    replace(TELEPHONE, snr_db=5.0): SOME_S,
 } | {
     replace(condition, reverb_s=reverb_s): lengths_s
     for reverb_s in (0.4, 0.6, 0.9)
     for condition, lengths_s in (
         (Degradation(), (12.0,)),
         (replace(NOTE, snr_db=20.0), (12.0, 4.0)),
-        (replace(CALL, snr_db=10.0), (12.0, 3.0)),
+        (replace(TELEPHONE, snr_db=10.0), (12.0, 3.0)),
     )[reverb_s > 0.4 :]
 }
 CELLS = [Cell(length_s, one) for one, lengths_s in LENGTHS_S.items() for length_s in lengths_s]
@@ -113,7 +112,7 @@ def sex(speech: Path) -> None:
     positions, _, women = _heard(speech / "train" / "recordings.csv", [Degradation()])
     axis = positions[women].mean(axis=0) - positions[~women].mean(axis=0)
     axis /= np.linalg.norm(axis)
-    steps = [Degradation(), replace(CALL, snr_db=15.0), Degradation(reverb_s=0.5, snr_db=20.0)]
+    steps = [Degradation(), replace(TELEPHONE, snr_db=15.0), Degradation(reverb_s=0.5, snr_db=20.0)]
     positions, pitches_hz, women = _heard(speech / "population" / "studio-only.csv", steps)
     features = [
         gauge.sex_features(*pair)[:-1] for pair in zip(positions @ axis, pitches_hz, strict=True)

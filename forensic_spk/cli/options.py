@@ -144,6 +144,13 @@ def open_case(folder: Path | None) -> "Case":
     return Case.find(folder)
 
 
+def case_at_hand(folder: Path | None) -> "Case | None":
+    """For a command that also works outside a case."""
+    from forensic_spk.casework.locations import locate
+
+    return open_case(folder) if folder or locate() else None
+
+
 def selection(
     track: int | None = None,
     channel: int | None = None,

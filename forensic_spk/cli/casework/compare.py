@@ -85,7 +85,6 @@ def compare(
     """
     from forensic_spk.audio.facts import Selection
     from forensic_spk.casework.compare import compare, quick_look
-    from forensic_spk.casework.locations import locate
     from forensic_spk.comparison.plan import Plan
 
     choices = Plan(
@@ -108,7 +107,7 @@ def compare(
             raise BadParameter(
                 "A quick look takes a questioned and a known file, and no --reason or --unset."
             )
-        inside = o.open_case(case_dir) if case_dir or locate() else None
+        inside = o.case_at_hand(case_dir)
         with terminal.working(scheduler):
             result = quick_look(
                 files[0],

@@ -35,12 +35,11 @@ def add(
 
     Example: fspk population add callers recordings.csv
     """
-    from forensic_spk.casework.locations import locate
     from forensic_spk.casework.plans import choose
     from forensic_spk.comparison.plan import Plan
     from forensic_spk.populations.store import add_population
 
-    case = o.open_case(case_dir) if case_dir or locate() else None
+    case = o.case_at_hand(case_dir)
     with terminal.working(scheduler):
         population = offering_to_skip(
             lambda skip: add_population(

@@ -18,13 +18,14 @@ from pyannote.core import Annotation, Segment, Timeline
 from pyannote.metrics.diarization import DiarizationErrorRate
 
 from forensic_spk.audio.channels import load
+from forensic_spk.audio.facts import Turn
 from forensic_spk.audio.recording import Voice
 from forensic_spk.audio.signal import Signal, resample
 from forensic_spk.audio.simulate import Degradation, degrade
 from forensic_spk.diarization.guard import holds_several_voices
 from forensic_spk.diarization.turns import proposals
 from forensic_spk.parallel import pmap
-from forensic_spk.sources.labels import Turn, read_turns
+from forensic_spk.sources.labels import read_turns
 from forensic_spk.systems import networks
 from forensic_spk.systems.store import open_system
 

@@ -20,9 +20,9 @@ from common import BUILD, print_table
 from speed import FSPK, SHARED, process
 
 import forensic_spk as fspk
+from forensic_spk.audio.facts import Turn
 from forensic_spk.listening.edits import Edit, Edits, Origin
 from forensic_spk.parallel import pmap
-from forensic_spk.sources.labels import Turn
 from forensic_spk.sources.lists import read_source
 from forensic_spk.storage.files import to_json
 from forensic_spk.storage.tables import to_csv

@@ -22,9 +22,9 @@ import numpy as np
 from common import BUILD, install_test_model, print_table
 
 from forensic_spk import Case
+from forensic_spk.audio.facts import Turn
 from forensic_spk.casework.results import read_result
 from forensic_spk.lr.metrics import eer
-from forensic_spk.sources.labels import Turn
 from forensic_spk.systems import networks
 from forensic_spk.systems.store import open_system
 

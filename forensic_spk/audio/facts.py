@@ -22,6 +22,13 @@ class LeftOut:
 
 
 @dataclass(frozen=True)
+class Turn:
+    start_s: float
+    end_s: float
+    label: str
+
+
+@dataclass(frozen=True)
 class RawFormat:
     """The examiner's statement of what a headerless file holds."""
 

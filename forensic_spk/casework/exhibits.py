@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from forensic_spk.audio.channels import load, on_file_clock
-from forensic_spk.audio.facts import Description, Selection
+from forensic_spk.audio.facts import Description, Selection, Turn
 from forensic_spk.audio.recording import REVISION, Recording
 from forensic_spk.casework.case import NOTHING, Case, name_key, required
 from forensic_spk.casework.records import Exhibit, ExhibitChange, Renaming
@@ -18,7 +18,6 @@ from forensic_spk.diarization.screening import screened
 from forensic_spk.errors import AudioError, CaseError
 from forensic_spk.libraries import software_versions
 from forensic_spk.parallel import pmap
-from forensic_spk.sources.labels import Turn
 from forensic_spk.sources.lists import parse_sex
 
 UNHEARD_S = 0.5

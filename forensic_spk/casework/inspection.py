@@ -6,7 +6,7 @@ from pathlib import Path
 
 from forensic_spk.audio.channels import WHOLE, choose
 from forensic_spk.audio.conditions import unmatchable
-from forensic_spk.audio.facts import Format, LeftOut, Quality, Selection
+from forensic_spk.audio.facts import Format, LeftOut, Quality, Selection, Turn
 from forensic_spk.audio.recording import Recording, read_channels
 from forensic_spk.casework.phonetics import Distribution, describe_voice
 from forensic_spk.diarization.screening import screened
@@ -14,7 +14,7 @@ from forensic_spk.errors import AudioError
 from forensic_spk.parallel import pmap
 from forensic_spk.remarks import Remark
 from forensic_spk.sources.folders import display_name, expand
-from forensic_spk.sources.labels import Turn, format_turns
+from forensic_spk.sources.labels import format_turns
 from forensic_spk.storage.files import require_new, write
 
 

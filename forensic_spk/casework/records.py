@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field, fields
 from typing import Literal, TypeAlias
 
-from forensic_spk.audio.facts import Description, Selection
+from forensic_spk.audio.facts import Description, Selection, Turn
 from forensic_spk.comparison.plan import Plan
-from forensic_spk.sources.labels import Turn
 
 Role: TypeAlias = Literal["evidence", "reference"]
 

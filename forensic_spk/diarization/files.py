@@ -6,10 +6,10 @@ import numpy as np
 
 from forensic_spk.audio import spans
 from forensic_spk.audio.channels import load
-from forensic_spk.audio.facts import Selection
+from forensic_spk.audio.facts import Selection, Turn
 from forensic_spk.diarization.turns import diarize
 from forensic_spk.errors import AudioError
-from forensic_spk.sources.labels import Turn, format_turns
+from forensic_spk.sources.labels import format_turns
 from forensic_spk.storage.files import require_new, write
 from forensic_spk.systems.system import System
 

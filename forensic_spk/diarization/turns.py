@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import cache
 
 from forensic_spk.api import Array
+from forensic_spk.audio.facts import Turn
 from forensic_spk.audio.recording import LEAST_SPEECH_S, Voice
 from forensic_spk.diarization import windows
 from forensic_spk.diarization.changes import cepstra_of, place_changes, steps_of
@@ -17,7 +18,6 @@ from forensic_spk.diarization.grouping import MOST_SPEAKERS, Windows, group_by_v
 from forensic_spk.diarization.segmentation import Shares, segment
 from forensic_spk.diarization.timeline import Detected, Heard
 from forensic_spk.errors import FspkError
-from forensic_spk.sources.labels import Turn
 from forensic_spk.storage import files
 from forensic_spk.systems import networks
 from forensic_spk.systems.store import classic

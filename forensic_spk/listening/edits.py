@@ -9,13 +9,12 @@ from typing import Literal
 import msgspec
 
 from forensic_spk.audio import spans
-from forensic_spk.audio.facts import Range, Selection, clock
+from forensic_spk.audio.facts import Range, Selection, Turn, clock
 from forensic_spk.audio.recording import REVISION
 from forensic_spk.casework.case import Case
 from forensic_spk.casework.exhibits import select
 from forensic_spk.casework.records import Exhibit
 from forensic_spk.errors import CaseError, FspkError, SourceError
-from forensic_spk.sources.labels import Turn
 from forensic_spk.storage.tables import read_text
 
 MAX_MB = 50

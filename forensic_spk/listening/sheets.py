@@ -6,7 +6,7 @@ import numpy as np
 
 from forensic_spk.api import Array, Arrays
 from forensic_spk.audio import spans
-from forensic_spk.audio.facts import LeftOut, Range, clock
+from forensic_spk.audio.facts import LeftOut, Range, Turn, clock
 from forensic_spk.audio.left_out import inside
 from forensic_spk.audio.recording import LEAST_SPEECH_S, REVISION, Recording, read_channels
 from forensic_spk.audio.signal import Signal
@@ -17,7 +17,6 @@ from forensic_spk.diarization.screening import screened
 from forensic_spk.diarization.turns import proposal_key, proposals
 from forensic_spk.listening.edits import Origin, alone
 from forensic_spk.listening.sound import Sound
-from forensic_spk.sources.labels import Turn
 from forensic_spk.storage import files
 from forensic_spk.storage.cache import Cache
 from forensic_spk.systems.system import System

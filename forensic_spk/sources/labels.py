@@ -1,13 +1,13 @@
 """Turns: one speaker's, taken from a label file, and any, written to one."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path, PureWindowsPath
 
 from forensic_spk.api import Array
 from forensic_spk.audio import spans
-from forensic_spk.audio.facts import Selection, clock
+from forensic_spk.audio.facts import Selection, Turn, clock
 from forensic_spk.errors import SourceError
 from forensic_spk.sources.folders import display_name
 from forensic_spk.sources.label_formats import Interval, read_intervals
@@ -16,13 +16,6 @@ from forensic_spk.sources.textgrid import Tier, format_textgrid
 
 PAST_THE_END_S = 2.0
 """Decoders differ a little on a recording's length, and a last label is often drawn loosely."""
-
-
-@dataclass(frozen=True)
-class Turn:
-    start_s: float
-    end_s: float
-    label: str
 
 
 def read_turns(path: Path, recording: str = "") -> list[Turn]:

@@ -1,10 +1,10 @@
 import pytest
 
 import forensic_spk as fspk
+from forensic_spk.audio.facts import Turn
 from forensic_spk.casework.records import PERSONAL
 from forensic_spk.casework.summary import summarise
 from forensic_spk.errors import CaseError
-from forensic_spk.sources.labels import Turn
 
 
 def obstacles(case):

@@ -7,9 +7,10 @@ from pyannote.metrics.diarization import DiarizationErrorRate
 
 import forensic_spk as fspk
 from forensic_spk.audio.channels import load
+from forensic_spk.audio.facts import Turn
 from forensic_spk.diarization.screening import screened
 from forensic_spk.diarization.turns import diarize, proposal_key, proposals
-from forensic_spk.sources.labels import Turn, read_turns
+from forensic_spk.sources.labels import read_turns
 from forensic_spk.systems.store import open_system
 from forensic_spk.testing import Speaker
 from forensic_spk.testing.voices import write_wav

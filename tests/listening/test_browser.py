@@ -9,12 +9,12 @@ import soundfile
 
 import forensic_spk as fspk
 from forensic_spk.audio import spans
+from forensic_spk.audio.facts import Turn
 from forensic_spk.casework.exhibits import load_exhibit
 from forensic_spk.listening import page as writing
 from forensic_spk.listening.edits import apply_edits
 from forensic_spk.listening.page import review
 from forensic_spk.remarks import Remark
-from forensic_spk.sources.labels import Turn
 from forensic_spk.sources.times import parse_time
 from forensic_spk.testing import Speaker
 

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import forensic_spk as fspk
+from forensic_spk.audio.facts import Turn
 from forensic_spk.listening.edits import Origin, alone, apply_edits
-from forensic_spk.sources.labels import Turn
 
 TURNS = [asdict(Turn(0, 5, "Şule")), asdict(Turn(4, 9, "S2"))]
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from forensic_spk.audio.facts import Selection
+from forensic_spk.audio.facts import Selection, Turn
 from forensic_spk.errors import SourceError
-from forensic_spk.sources.labels import Turn, format_turns, read_turns, select_turns
+from forensic_spk.sources.labels import format_turns, read_turns, select_turns
 
 LABELS = Path("labels")
 ELAN = """<?xml version="1.0" encoding="UTF-8"?>

@@ -9,11 +9,11 @@ import numpy as np
 
 from forensic_spk.api import Array, Extractor
 from forensic_spk.parallel import pmap
-from forensic_spk.populations.source_files import File
 from forensic_spk.storage import arrays
 from forensic_spk.systems.recipes import Augmentation
 from forensic_spk.systems.system import extract_each
 from forensic_spk.training import augment
+from forensic_spk.training.background import Checked
 from forensic_spk.training.corpus import StoredCorpus, write_batch
 
 # Bytes of file, times copies, in a group: about half an hour of 16-bit speech.
@@ -22,7 +22,7 @@ GROUP_RECORDINGS = 200
 BATCH_S = 7200.0
 """A group of compressed or very long files holds far more speech, and fills several batches."""
 
-Group = list[tuple[int, File]]
+Group = list[tuple[int, Checked]]
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Extraction:
     folder: Path
     speakers: dict[str, int]
 
-    def run(self, recordings: list[File]) -> list[StoredCorpus]:
+    def run(self, recordings: list[Checked]) -> list[StoredCorpus]:
         """A corpus for each extractor."""
         groups = list(pmap(self._group, _grouped(recordings, self.plan), "Extracting features"))
         speakers = np.concatenate([group.speakers for group in groups])
@@ -70,10 +70,10 @@ class Extraction:
     def _cuts(self, group: Group) -> Iterator[_Cut]:
         """A speaker at another speed counts as another speaker."""
         highest_hz = max(extractor.rate_hz for extractor in self.extractors)
-        loaded = pmap(File.load, [file for _, file in group])
-        for (seed, file), recording in zip(group, loaded, strict=True):
-            first = self.speakers[file.listed.speaker] * len(self.plan.speeds)
-            for speed, cut in augment.cuts(recording.voice, self.plan, highest_hz, seed):
+        voices = pmap(Checked.voice, [one for _, one in group])
+        for (seed, one), voice in zip(group, voices, strict=True):
+            first = self.speakers[one.file.listed.speaker] * len(self.plan.speeds)
+            for speed, cut in augment.cuts(voice, self.plan, highest_hz, seed):
                 yield _Cut(first + speed, cut.net_speech_s, extract_each(self.extractors, cut))
 
 
@@ -88,10 +88,12 @@ def _batches(cuts: Iterator[_Cut]) -> Iterator[list[_Cut]]:
         yield batch
 
 
-def _grouped(recordings: list[File], plan: Augmentation) -> list[Group]:
+def _grouped(recordings: list[Checked], plan: Augmentation) -> list[Group]:
     """Numbered files, in groups that depend on them alone, never on the number of workers."""
     versions = (1 + plan.copies) * len(plan.speeds)
-    weights = [versions * max(one.size / GROUP_BYTES, 1 / GROUP_RECORDINGS) for one in recordings]
+    weights = [
+        versions * max(one.file.size / GROUP_BYTES, 1 / GROUP_RECORDINGS) for one in recordings
+    ]
     groups: dict[int, Group] = {}
     for number, before in enumerate(np.cumsum(weights) - weights):
         groups.setdefault(int(before), []).append((number, recordings[number]))

@@ -7,14 +7,13 @@ from pathlib import Path
 
 from forensic_spk.api import Arrays, Speech
 from forensic_spk.parallel import one_blas_thread, pmap
-from forensic_spk.populations.source_files import File
 from forensic_spk.storage import arrays, files
 from forensic_spk.storage.cache import Cache
 from forensic_spk.systems import store
 from forensic_spk.systems.recipes import Recipe, read_recipe
 from forensic_spk.systems.system import System, Training
 from forensic_spk.training import augment
-from forensic_spk.training.background import Background, read_background
+from forensic_spk.training.background import Background, Checked, read_background
 from forensic_spk.training.extraction import Extraction
 
 FITTING_RECORDINGS = 200
@@ -62,7 +61,7 @@ def _train_cached(recipe: Recipe, data: str | Path, skip_unusable: bool) -> Syst
 
 
 def _key(recipe: Recipe, background: Background) -> str:
-    listed = [(one.key, one.listed.speaker) for one in background.files]
+    listed = [(one.file.key, one.file.listed.speaker) for one in background.recordings]
     untrained = store.assemble(recipe).sha256
     return files.digest(untrained, recipe.augmentation, augment.REVISION, listed)
 
@@ -70,17 +69,17 @@ def _key(recipe: Recipe, background: Background) -> str:
 def _parameters(recipe: Recipe, background: Background) -> Arrays:
     system = store.assemble(recipe)
     parameters = dict(system.parameters)
-    extractors = []
+    extractors, recordings = [], background.recordings
     for number, part in enumerate(system.parts):
         own = dict(part.extractor.parameters)
         if part.extractor.needs_training:
-            own |= part.extractor.fit(_fitting_speech(background.files, part.extractor.rate_hz))
+            own |= part.extractor.fit(_fitting_speech(recordings, part.extractor.rate_hz))
         parameters |= arrays.prefixed(f"{number}/extractor", own)
         extractors.append(recipe.parts[number].extractor.build("extractor", own))
 
     numbers = {speaker: number for number, speaker in enumerate(background.speakers)}
     with Cache.shared().workspace(f"training-{_key(recipe, background)}") as folder:
-        corpora = Extraction(extractors, recipe.augmentation, folder, numbers).run(background.files)
+        corpora = Extraction(extractors, recipe.augmentation, folder, numbers).run(recordings)
         for number, (part, corpus) in enumerate(zip(system.parts, corpora, strict=True)):
             if part.modeler.needs_training:
                 with one_blas_thread():
@@ -94,7 +93,7 @@ def _system(recipe: Recipe, background: Background, parameters: Arrays) -> Syste
         source=background.source,
         hours=round(background.duration_s / 3600, 2),
         speakers=background.speakers,
-        recordings=tuple(sorted({one.sha256[:16] for one in background.files})),
+        recordings=tuple(sorted({one.file.sha256[:16] for one in background.recordings})),
         copies=recipe.augmentation.copies,
         speeds=recipe.augmentation.speeds,
         unusable=tuple(map(str, background.unusable)),
@@ -102,8 +101,8 @@ def _system(recipe: Recipe, background: Background, parameters: Arrays) -> Syste
     return System(replace(store.assemble(recipe).spec, training=training), parameters)
 
 
-def _fitting_speech(recordings: list[File], rate_hz: int) -> Iterator[Speech]:
+def _fitting_speech(recordings: list[Checked], rate_hz: int) -> Iterator[Speech]:
     chosen = recordings[:: len(recordings) // FITTING_RECORDINGS + 1]
     return pmap(
-        lambda one: one.load().voice.portion(0, 30).speech(rate_hz), chosen, "Fitting", local=True
+        lambda one: one.voice().portion(0, 30).speech(rate_hz), chosen, "Fitting", local=True
     )

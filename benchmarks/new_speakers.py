@@ -18,7 +18,7 @@ from alterations import alter
 from common import BUILD, install_test_model, print_table
 from held_out import compared, cost, item, log10_lrs, with_verdict, withheld
 
-from forensic_spk.lr import fit
+from forensic_spk.lr.caution import Caution
 from forensic_spk.parallel import pmap
 from forensic_spk.populations.matching import Matcher
 from forensic_spk.populations.store import open_population
@@ -125,7 +125,7 @@ def main(shared, words):
             matcher = Matcher(population, open_system(name))
             splits = [split(seed, matcher, sessions) for seed in range(SPLITS)]
             # The validations, and so the bounds, come from the cache as they were.
-            with patch.object(fit, "combine", lambda log10_lrs, _: log10_lrs[0]):
+            with patch.object(Caution, "__call__", lambda _, log10_lrs, __: log10_lrs[0]):
                 plain = [given(split(seed, matcher, sessions)) for seed in range(SPLITS)]
             rows.append((name, listing, kind, *summary(splits, plain)))
             print(rows[-1], file=sys.stderr, flush=True)

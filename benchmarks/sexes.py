@@ -27,7 +27,7 @@ CONDITIONS = {
 def log10_odds_right(member, steps):
     voice = Cut(member.file, 12.0, steps=steps).voice()
     windows = pieces.represent_windows(classic(), voice, pieces.WINDOW_S)
-    along = gauge.along_sex_axis(pieces.pool(classic(), windows, 12.0).positions).mean()
+    along = pieces.pool(classic(), windows, 12.0).gauged["sex"].mean()
     pitch_hz = quality.measure(voice.signal, analyse(voice.signal), voice.spans, "none", 0).pitch_hz
     by_pitch = quality.sex_from_pitch(pitch_hz) == member.sex
     return gauge.log10_odds_female(along, pitch_hz) * (1 if member.sex == "F" else -1), by_pitch

@@ -131,7 +131,7 @@ def _heard(listing: Path, conditions: list[Degradation]) -> tuple[Array, ...]:
             measured = quality.measure(
                 voice.signal, analyse(voice.signal), voice.spans, "none", 0.0
             )
-            position = pieces.pool(system, windows, 6.0).positions[0]
+            position = gauge.position(system, pieces.pool(system, windows, 6.0).parts)[0]
             rows.append((position, measured.pitch_hz, member.sex == "F"))
     return tuple(map(np.array, zip(*rows, strict=True)))
 

@@ -19,6 +19,12 @@ from forensic_spk.systems.scoring import enrol, raw_scores
 from forensic_spk.systems.system import System
 
 LEAST_COHORT = 5
+ODDITIES = {
+    "leading": Measure.ODD_VOICE,
+    "trailing": Measure.ODD_SOUND,
+    "envelope": Measure.ODD_SPECTRUM,
+}
+"""What the gauge gives that is measured from the centre of a sex."""
 SIDES = ("questioned", "known")
 
 
@@ -158,9 +164,14 @@ class Stage:
 
 
 class Scorer:
-    """Gives pairs their features (see `lr.fit`), with nothing fitted on the speakers in `held`."""
+    """Gives pairs their features (see `lr.fit`), with nothing fitted on the speakers in `held`.
 
-    def __init__(self, system: System, data: TrialData, held: Array | None = None) -> None:
+    The pairs are of `sex`, or of either if that is empty.
+    """
+
+    def __init__(
+        self, system: System, data: TrialData, sex: str, held: Array | None = None
+    ) -> None:
         self.system, self.data = system, data
         held = np.zeros(len(data.female), bool) if held is None else held
         kept = [np.flatnonzero(~held[speakers]) for speakers in data.speakers]
@@ -174,9 +185,17 @@ class Scorer:
 
         numbers = list(data.vectors)
         self._stages = dict(zip(numbers, pmap(fitted, numbers, local=True), strict=True))
-        self._centres = [
-            [own[k].mean(axis=0) for own in self._positions(pieces)]
-            for pieces, k in zip(data.pieces, weighted, strict=True)
+        self._centres = []
+        for pieces, own in zip(data.pieces, data.speakers, strict=True):
+            among = ~held[own] & ((data.female[own] == (sex == "F")) | (not sex))
+            shares = (among / among.sum()).astype(np.float32)
+            self._centres.append(
+                {name: shares @ pieces.gauged[name] for name in (*ODDITIES, "voice")}
+            )
+        self._own_centres = [
+            gauge.position(system, pieces.parts)[rows].mean(axis=0)
+            for pieces, rows in zip(data.pieces, weighted, strict=True)
+            if system.is_network
         ]
 
     def __call__(self, questioned: Pieces, known: Pieces) -> Array:
@@ -194,12 +213,6 @@ class Scorer:
             self.data.pieces[0].take(rows), self.data.pieces[1].take(columns), raw
         )
 
-    def _positions(self, pieces: Pieces) -> list[Array]:
-        """By the gauge, and by the system itself if it is a network."""
-        if not self.system.is_network:
-            return [pieces.positions]
-        return [pieces.positions, gauge.position(self.system, list(map(np.array, pieces.parts)))]
-
     def _features(self, questioned: Pieces, known: Pieces, raw: dict[int, Array]) -> Array:
         features = np.zeros((len(questioned), len(known), len(self.system.parts) + len(Measure)))
         for n in range(len(self.system.parts)):
@@ -207,27 +220,37 @@ class Scorer:
                 (np.array(questioned.parts[n]), np.array(known.parts[n])) if n not in raw else ()
             )
             features[..., n] = raw[n] if n in raw else self._stages[n].scores(*sides)
-        first, second = (
-            [own - centre for own, centre in zip(self._positions(pieces), centres, strict=True)]
-            for pieces, centres in zip((questioned, known), self._centres, strict=True)
-        )
-        (distance, remoteness), *own = map(_apart, first, second)
-        spreads = np.logaddexp(questioned.spreads[:, None], known.spreads) - np.log(2)
-        along = [gauge.along_sex_axis(one.positions) for one in (questioned, known)]
-        bins = questioned.colourings.shape[1]
-        for measure, values in {
-            Measure.OWN_NEARNESS: -np.log(own[0][0]) if own else 0,
-            Measure.OVER_HALVES: spreads[..., 0] - np.log(distance),
-            Measure.OVER_WINDOWS: spreads[..., 1] - np.log(distance),
-            Measure.SEX_AXIS: (along[0][:, None] + along[1]) / 2,
-            Measure.REMOTENESS: np.log(remoteness),
-            Measure.SPREAD: spreads[..., 0],
-            Measure.SIZE: spreads[..., 2],
-            Measure.COLOURING: questioned.colourings @ known.colourings.T / bins,
-            Measure.LIKENESS: 1 - distance / (2 * remoteness),
-        }.items():
+        for measure, values in self._measures(questioned.gauged, known.gauged).items():
             features[..., measure] = values
+        if self.system.is_network:
+            own = (gauge.position(self.system, one.parts) for one in (questioned, known))
+            first, second = (one - mean for one, mean in zip(own, self._own_centres, strict=True))
+            features[..., Measure.OWN_NEARNESS] = -_log_distance(first, second)
         return features
+
+    def _measures(self, questioned: Arrays, known: Arrays) -> dict[Measure, Array]:
+        def mean(name: str) -> Array:
+            both: Array = (questioned[name][:, None] + known[name]) / 2
+            return both
+
+        first, second = (
+            {name: own[name] - centre for name, centre in centres.items()}
+            for own, centres in zip((questioned, known), self._centres, strict=True)
+        )
+        spread, size = np.moveaxis(mean("spreads"), -1, 0)
+        return {
+            Measure.NEARNESS: -_log_distance(first["leading"], second["leading"]),
+            Measure.OVER_HALVES: spread - _log_distance(first["voice"], second["voice"]),
+            Measure.SEX_AXIS: mean("sex"),
+            Measure.SPREAD: spread,
+            Measure.SIZE: size,
+            Measure.PITCH: mean("pitch"),
+            Measure.SHRILL: np.log(mean("shrill") + 0.01),
+            Measure.MISFIT: mean("misfit"),
+            **{m: np.log(_sizes(first[name], second[name]) + 1e-9) for name, m in ODDITIES.items()},
+            Measure.SHARED_RIPPLES: questioned["ripples"] @ known["ripples"].T,
+            Measure.SHARED_SOUND: first["trailing"] @ second["trailing"].T,
+        }
 
 
 def _weighted(female: Array, held: Array) -> Array:
@@ -242,10 +265,15 @@ def _weighted(female: Array, held: Array) -> Array:
     )
 
 
-def _apart(first: Array, second: Array) -> tuple[Array, Array]:
-    """Each pair's squared distance, and its mean squared distance from the origin."""
-    sizes = np.vecdot(first, first)[:, None] + np.vecdot(second, second)
-    return np.maximum(sizes - 2 * first @ second.T, 1e-6), sizes / 2 + 1e-9
+def _sizes(first: Array, second: Array) -> Array:
+    """Each pair's squared distances from the origin, added."""
+    sizes: Array = np.vecdot(first, first)[:, None] + np.vecdot(second, second)
+    return sizes
+
+
+def _log_distance(first: Array, second: Array) -> Array:
+    logs: Array = np.log(np.maximum(_sizes(first, second) - 2 * first @ second.T, 1e-6))
+    return logs
 
 
 def _one_by_one(

@@ -87,7 +87,8 @@ def resembling(weigher: Weigher, side: Side, suspect: str, known: Pieces) -> Rem
     nearest = numbers[calibration(scores).argmax()]
     rows = np.flatnonzero(numbers == nearest)
     # Scored again as a stranger: a speaker's own place in the cohort would hide them.
-    scorer = Scorer(weigher.system, weigher.data, np.arange(len(weigher.data.female)) == nearest)
+    held = np.arange(len(weigher.data.female)) == nearest
+    scorer = Scorer(weigher.system, weigher.data, weigher.basis.sex, held)
     scores = scorer(side.pieces.take(rows), known).mean(axis=(0, 1))[: len(calibration.weights)]
     if calibration(scores) <= math.log10(2 * len(weigher.data.female)):
         return None

@@ -5,19 +5,20 @@ from typing import Literal
 
 from forensic_spk.api import Array
 from forensic_spk.comparison.results import Fit
-from forensic_spk.lr.fit import OUTSIDE, Measure
+from forensic_spk.lr.fit import Measure, Rule
 from forensic_spk.populations.population import LEAST_SPEAKERS
 from forensic_spk.remarks import Remark, remark
 
 
-def fit(departures: Array, cause: Measure) -> Fit:
-    """From one pair's row of `Norms.departures`."""
-    distance = round(float(departures.max()), 3)
+def fit(rule: Rule, features: Array) -> Fit:
+    """Of one pair."""
+    excesses = rule.norms.excesses(features[None])
+    departure = float(rule.caution.departure(excesses)[0])
     verdict: Literal["fits", "unlike", "outside"] = (
-        "outside" if departures[0] > OUTSIDE else "unlike" if departures.max() > 1 else "fits"
+        "outside" if rule.caution.withholds(excesses)[0] else "unlike" if departure > 1 else "fits"
     )
-    said = _fit_in_words(verdict, cause)
-    return Fit(verdict, verdict == "fits", distance, said.message, said)
+    said = _fit_in_words(verdict, rule.cause(features))
+    return Fit(verdict, verdict == "fits", round(departure, 3), said.message, said)
 
 
 @cache
@@ -46,7 +47,7 @@ def _fit_in_words(verdict: str, cause: Measure) -> Remark:
                 "The voices are higher or deeper than the population's of that sex, as after a "
                 "wrong playback speed or in another tone of voice. A more cautious LR is given.",
             )
-        case _, Measure.COLOURING | Measure.LIKENESS:
+        case _, Measure.SHARED_RIPPLES | Measure.SHARED_SOUND:
             return remark(
                 "unlike-shared",
                 "The recordings have more in common than the population's pairs do, such as a "

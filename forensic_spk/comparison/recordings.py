@@ -103,7 +103,7 @@ def judged(examined: Examined, portions: Sequence[Pieces]) -> Examined:
     """With the odds on its speaker's sex."""
     if not portions:
         return examined
-    along = float(gauge.along_sex_axis(portions[0].positions).mean())
+    along = float(portions[0].gauged["sex"].mean())
     odds = gauge.log10_odds_female(along, examined.description.quality.pitch_hz)
     return replace(examined, log10_odds_female=round(odds, 3))
 
@@ -115,7 +115,7 @@ def stored(portions: Sequence[Pieces]) -> Arrays:
 
 
 def restored(content: Arrays) -> list[Pieces]:
-    count = sum(name.endswith("/positions") for name in content)
+    count = sum(name.endswith("/gauged/sex") for name in content)
     return [Pieces.restored(arrays.under(str(n), content)) for n in range(count)]
 
 

@@ -16,7 +16,7 @@ from forensic_spk.comparison.plan import Task
 from forensic_spk.comparison.recordings import SEVERAL_VOICES
 from forensic_spk.comparison.results import Comparison, Examined, Limit, Pairing, Refusal, Treatment
 from forensic_spk.comparison.weigher import Setting, Weigher, Weight
-from forensic_spk.lr.fit import LOWEST_UNLIKE
+from forensic_spk.lr.caution import LOWEST_UNLIKE
 from forensic_spk.populations import builtin
 from forensic_spk.remarks import Remark, sentences
 from forensic_spk.systems.pieces import Pieces

@@ -6,7 +6,7 @@ import numpy as np
 
 from forensic_spk.api import Array, Arrays
 from forensic_spk.comparison.backend import Scorer, TrialData
-from forensic_spk.lr import bounds, fit, metrics
+from forensic_spk.lr import bounds, metrics
 from forensic_spk.lr.calibration import Calibration
 from forensic_spk.lr.fit import Rule
 from forensic_spk.lr.folds import Trials, assign_folds, cross_validate
@@ -14,7 +14,7 @@ from forensic_spk.lr.resampling import resample
 from forensic_spk.populations.population import LEAST_SPEAKERS
 from forensic_spk.systems.system import System
 
-REVISION = 5
+REVISION = 6
 """Raise it when the back end, the folds, the calibration or the rule gives other numbers."""
 
 
@@ -57,16 +57,17 @@ def validate(system: System, data: TrialData, sex: str = "") -> tuple[Validation
     They also hold ``resampled/<n>`` for each calibration of the rule, as `resample` gives them.
     """
     apart = min(speakers_with_trials(data, one) for one in "FM") >= LEAST_SPEAKERS
-    each = [_trials(data, one) for one in ([sex] if sex or not apart else "FM")]
-    found, given, rules = zip(*(_held_out(system, data, one) for one in each), strict=True)
-    trials, features = Trials.joined(each), np.concatenate(found)
-    departures = np.concatenate([r.norms.departures(f) for r, f in zip(rules, found, strict=True)])
+    each = {one: _trials(data, one) for one in ([sex] if sex or not apart else "FM")}
+    held_out = (_held_out(system, data, *pair) for pair in each.items())
+    found, given, rules = zip(*held_out, strict=True)
+    trials, features = Trials.joined(list(each.values())), np.concatenate(found)
+    excesses = np.concatenate([r.norms.excesses(f) for r, f in zip(rules, found, strict=True)])
     rule = rules[0] if len(rules) == 1 else Rule.fit(features, trials.same)
     figures, lrs = summarise(trials, data.female, np.concatenate(given), rule.calibrations[0])
     figures = replace(
         figures,
-        unlike=float((departures.max(axis=1) > 1).mean()),
-        withheld=float((departures[:, 0] > fit.OUTSIDE).mean()),
+        unlike=float((rule.caution.departure(excesses) > 1).mean()),
+        withheld=float(rule.caution.withholds(excesses).mean()),
         rule=rule,
     )
     resampled = resample(trials, rule.inputs(features), rule.calibrations)
@@ -145,11 +146,13 @@ def _trials(data: TrialData, sex: str) -> Trials:
     return Trials.among(data.speakers, allowed)
 
 
-def _held_out(system: System, data: TrialData, trials: Trials) -> tuple[Array, Array, Rule]:
+def _held_out(
+    system: System, data: TrialData, sex: str, trials: Trials
+) -> tuple[Array, Array, Rule]:
     def score(held: Array, wanted: Array) -> Array:
         rows, row = np.unique(trials.rows[wanted], return_inverse=True)
         columns, column = np.unique(trials.columns[wanted], return_inverse=True)
-        features: Array = Scorer(system, data, held).among(rows, columns)[row, column]
+        features: Array = Scorer(system, data, sex, held).among(rows, columns)[row, column]
         return features
 
     return cross_validate(

@@ -11,7 +11,7 @@ from forensic_spk.audio.conditions import Cell
 from forensic_spk.comparison import reasons, validation
 from forensic_spk.comparison.backend import Scorer, TrialData
 from forensic_spk.comparison.results import Basis, Fit, Refusal
-from forensic_spk.lr import fit
+from forensic_spk.lr import caution
 from forensic_spk.parallel import expect, pmap
 from forensic_spk.populations.matching import Matcher
 from forensic_spk.populations.population import LEAST_SPEAKERS, repeat_speakers
@@ -42,7 +42,7 @@ class Weigher:
 
     @cached_property
     def scorer(self) -> Scorer:
-        return Scorer(self.system, self.data)
+        return Scorer(self.system, self.data, self.basis.sex)
 
     def features(self, questioned: Sequence[Pieces], known: Sequence[Pieces]) -> Array:
         """(questioned, known, features). Every piece meets every piece, and their mean counts."""
@@ -60,9 +60,8 @@ class Weigher:
         for n, own in enumerate(rule.inputs(features[None])):
             others = self.lrs[f"resampled/{n}"] @ np.append(own, 1) if interval else []
             log10_lrs.append(np.r_[rule.calibrations[n](own), others][:, None])
-        departures = rule.norms.departures(features[None])
-        found = reasons.fit(departures[0], rule.norms.cause(features))
-        return Weight(fit.combine(log10_lrs, departures)[:, 0], found)
+        given = rule.caution(log10_lrs, rule.norms.excesses(features[None]))
+        return Weight(given[:, 0], reasons.fit(rule, features))
 
 
 def weighers(
@@ -92,7 +91,8 @@ def weighers(
 
     def validated(setting: Setting) -> Weigher:
         first, second, sex = sides[setting[0]], sides[setting[1]], setting[2]
-        key = files.digest(validation.REVISION, matcher.system.sha256, first.key, second.key, sex)
+        method = (validation.REVISION, caution.shipped(), matcher.system.sha256, matcher.quick)
+        key = files.digest(method, first.key, second.key, sex)
         make = partial(validation.validate, matcher.system, data[setting[:2]], sex)
         figures, lrs = Cache.shared().fetch(key, validation.Validation, make)
         basis = Basis(first.match, second.match, sex, figures)

@@ -18,13 +18,14 @@ from forensic_spk.storage import arrays, files
 from forensic_spk.systems import gauge
 from forensic_spk.systems.pieces import Pieces
 from forensic_spk.systems.recipes import PRESETS
-from forensic_spk.systems.store import classic
 from forensic_spk.systems.system import System
 
 MEMBERS = PRESETS / "builtin.npz"
 VECTORS = PRESETS / "builtin-vectors.npz"
 LIMIT = 2.0
 """Its log10 LRs are held within this of 0."""
+SMALL = ("envelope", "misfit", "pitch", "shrill", "spreads")
+"""Measures of the gauge that are kept in 16 bits. Vectors and ripples have four."""
 
 
 @dataclass(frozen=True)
@@ -38,18 +39,20 @@ class Grid:
 
 
 def packed(pieces: Pieces) -> Arrays:
-    matrix = np.hstack([*map(np.array, pieces.parts), pieces.colourings])
+    matrix = np.hstack([*map(np.array, pieces.parts), pieces.gauged["ripples"]])
     mean = matrix.mean(axis=0)
     sizes = np.array([len(own[0]) for own in pieces.parts])
-    own = {"mean": mean.astype(np.float16), "spreads": pieces.spreads.astype(np.float32)}
-    return {**own, "sizes": sizes, **dsp.pack(matrix - mean)}
+    small = {name: pieces.gauged[name].astype(np.float16) for name in SMALL}
+    return {"mean": mean.astype(np.float16), "sizes": sizes, **dsp.pack(matrix - mean), **small}
 
 
 def _unpacked(stored: Arrays, kept: Array) -> Pieces:
     matrix = (dsp.unpack(stored) + stored["mean"])[kept]
-    *parts, colourings = np.hsplit(matrix, stored["sizes"].cumsum())
-    positions = gauge.position(classic(), parts)
-    return Pieces([list(own) for own in parts], positions, colourings, stored["spreads"][kept])
+    *parts, ripples = np.hsplit(matrix, stored["sizes"].cumsum())
+    small = {name: stored[name][kept].astype(np.float32) for name in SMALL}
+    return Pieces(
+        [list(own) for own in parts], {"ripples": ripples, **small, **gauge.places(parts)}
+    )
 
 
 class BuiltinMatcher(Matcher):

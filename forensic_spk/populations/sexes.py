@@ -15,7 +15,7 @@ def log10_odds_female(recordings: Sequence[tuple[File, Quality]]) -> dict[str, f
     cuts = [Cut(file, PASSAGE_S) for file, _ in recordings]
     kept, pieces = as_pieces(classic(), cuts, "Judging sexes")
     each: dict[str, list[float]] = {file.listed.speaker: [] for file, _ in recordings}
-    along = gauge.along_sex_axis(pieces.positions).tolist() if pieces else []
+    along = pieces.gauged["sex"].tolist() if pieces else []
     for index, place in zip(kept, along, strict=True):
         file, quality = recordings[index]
         each[file.listed.speaker].append(gauge.log10_odds_female(place, quality.pitch_hz))

@@ -29,38 +29,27 @@ class Pieces:
 
     parts: Sequence[Sequence[Array]]
     """For each part of the system, a representation of each piece."""
-    positions: Array
-    """(pieces, d), by the gauge."""
-    colourings: Array
-    spreads: Array
-    """(pieces, 3), as from `gauge.measure`."""
+    gauged: Arrays
+    """A row for each piece, named as by `gauge.listen` and `gauge.places`, and ``spreads``."""
 
     def __len__(self) -> int:
-        return len(self.positions)
+        return len(self.gauged["sex"])
 
     def take(self, rows: Array) -> "Pieces":
         return Pieces(
             [[own[row] for row in rows] if len(own) else own for own in self.parts],
-            self.positions[rows],
-            self.colourings[rows],
-            self.spreads[rows],
+            {name: own[rows] for name, own in self.gauged.items()},
         )
 
     @classmethod
     def joined(cls, several: Sequence["Pieces"]) -> "Pieces":
         return cls(
             [list(chain(*own)) for own in zip(*(one.parts for one in several), strict=True)],
-            np.concatenate([one.positions for one in several]),
-            np.concatenate([one.colourings for one in several]),
-            np.concatenate([one.spreads for one in several]),
+            concatenated([one.gauged for one in several]),
         )
 
     def stored(self) -> Arrays:
-        stored = {
-            "positions": self.positions,
-            "colourings": self.colourings,
-            "spreads": self.spreads,
-        }
+        stored = dict(arrays.prefixed("gauged", self.gauged))
         for number, own in enumerate(self.parts):
             stored[f"{number}/shapes"] = np.array([one.shape for one in own], int)
             stored[f"{number}/values"] = np.concatenate(
@@ -77,7 +66,7 @@ class Pieces:
                 own["values"], np.cumsum([math.prod(one) for one in shapes], dtype=int)
             )
             parts.append([one.reshape(shape) for one, shape in zip(values, shapes, strict=False)])
-        return cls(parts, stored["positions"], stored["colourings"], stored["spreads"])
+        return cls(parts, arrays.under("gauged", stored))
 
 
 def window_s(speech_s: float) -> float:
@@ -104,7 +93,7 @@ def concatenated(windows: Sequence[Arrays]) -> Arrays:
 
 
 def count(windows: Arrays) -> int:
-    return len(windows["colourings"])
+    return len(windows["heard/pitch"])
 
 
 def between(windows: Arrays, start: int, end: int) -> Arrays:
@@ -123,7 +112,7 @@ def pool(system: System, windows: Arrays, speech_s: float, voice: Voice | None =
     def means(name: str) -> Array:
         return np.array([one[name].mean(axis=0) for one in each])
 
-    names = [f"gauge/{number}" for number in range(len(classic().parts))]
+    names = [f"vectors/{number}" for number in range(len(classic().parts))]
     gauged = [means(name) for name in names]
     parts: Sequence[Sequence[Array]]
     if _is_gauge(system):
@@ -134,12 +123,9 @@ def pool(system: System, windows: Arrays, speech_s: float, voice: Voice | None =
         assert voice
         starts_s = np.linspace(0, max(voice.net_speech_s - speech_s, 0), len(each))
         parts = system.represent([voice.portion(one, one + speech_s) for one in starts_s])
-    return Pieces(
-        parts,
-        gauge.position(classic(), gauged),
-        means("colourings"),
-        np.array([gauge.measure([one[name] for name in names]) for one in each]),
-    )
+    heard = {name: means(f"heard/{name}") for name in arrays.under("heard", windows)}
+    spreads = np.array([gauge.spreads([one[name] for name in names]) for one in each])
+    return Pieces(parts, {**heard, **gauge.places(gauged), "spreads": spreads})
 
 
 def _is_gauge(system: System) -> bool:
@@ -148,11 +134,7 @@ def _is_gauge(system: System) -> bool:
 
 def _represent(system: System, voice: Voice, length_s: float, starts: Array) -> Arrays:
     windows = [voice.portion(start, start + length_s) for start in starts]
-    systems = {"gauge": classic()}
+    found = dict(gauge.listen(windows))
     if system.pools and not _is_gauge(system):
-        systems["system"] = system
-    return {"colourings": np.array([gauge.colouring(one) for one in windows])} | {
-        f"{name}/{number}": np.array(own)
-        for name, one in systems.items()
-        for number, own in enumerate(one.represent(windows))
-    }
+        found |= {f"system/{n}": np.array(own) for n, own in enumerate(system.represent(windows))}
+    return found

@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from scipy.signal import fftconvolve
 from scipy.spatial.distance import mahalanobis
+from scipy.stats import zscore
 
 import forensic_spk as fspk
 from forensic_spk.audio.signal import resample
-from forensic_spk.lr import fit
+from forensic_spk.lr import caution, fit
+from forensic_spk.lr.caution import Caution
 from forensic_spk.lr.fit import Measure, Rule
 from forensic_spk.testing.voices import Speaker, write_wav
 
@@ -64,7 +66,7 @@ def trials():
     rng = np.random.default_rng(0)
     same = np.arange(3000) < 300
     features = rng.standard_normal((3000, 1 + len(Measure)))
-    features[:, [0, Measure.OWN_NEARNESS, Measure.OVER_HALVES, Measure.OVER_WINDOWS]] += (
+    features[:, [0, Measure.OWN_NEARNESS, Measure.OVER_HALVES, Measure.NEARNESS]] += (
         3 * same[:, None]
     )
     features[:, Measure.SPREAD] += features[:, Measure.SIZE]
@@ -76,8 +78,39 @@ def test_the_general_departure_is_a_mahalanobis_distance(trials):
     general, weights = features[:, fit.GENERAL], np.where(same, 9.0, 1.0)
     precision = np.linalg.inv(np.cov(general.T, aweights=weights, bias=True))
     expected = [mahalanobis(row, np.average(general, 0, weights), precision) for row in general[:9]]
-    departures = Rule.fit(features, same).norms.departures(features[:9])
-    np.testing.assert_allclose(departures[:, 0] * fit.GENERAL_LIMIT, expected, rtol=1e-6)
+    excesses = Rule.fit(features, same).norms.excesses(features[:9])
+    np.testing.assert_allclose(excesses[:, 0] + general.shape[1] ** 0.5, expected, rtol=1e-6)
+
+
+def test_what_two_recordings_share_is_measured_against_one_speakers_sessions(trials):
+    features, same = trials[0].copy(), trials[1]
+    features[:, fit.SHARED] += 4 * same[:, None]
+    excesses = Rule.fit(features, same).norms.excesses(features[same])
+    np.testing.assert_allclose(excesses[:, fit.SHARED], zscore(features[same, fit.SHARED]), 1e-6)
+
+
+def test_the_ceiling_is_interpolated_between_its_knots():
+    rule = Caution((0.3, 0.4), (0, 0.5, 2), ((1, 2), (0.5, 1), (0.2, 0)), outside=9)
+    excesses = np.array([[-5, 0], [0.5, 0.5], [1, 1], [4, 4], [8, 8], [10, 0]])
+    given = rule([np.full(6, 9.0), np.full(6, 2.0)], excesses)
+    np.testing.assert_allclose(given, [4, 3, 2, 0.4, 0.4, 0])
+
+
+def test_the_gauge_alone_cannot_turn_a_networks_lr_against_one_speaker():
+    rule = caution.shipped()["network"]
+    excesses, own = np.full((2, len(rule.scales)), 5.0), np.array([0.5, -0.4])
+    given = rule([np.full(2, 2.0), np.full(2, -4.0), np.full(2, -4.0), own], excesses)
+    np.testing.assert_allclose(given, [0, -0.4])
+
+
+@pytest.mark.parametrize("kind", ["network", "other"])
+def test_no_score_gets_strong_support_that_no_distance_bears_out(kind):
+    rule = caution.shipped()[kind]
+    excesses = np.random.default_rng(0).normal(0, 3, (500, len(rule.scales)))
+    log10_lrs = [np.full(500, 9.0)] + [np.zeros(500)] * (len(rule.weights[0]) - 1)
+    given = rule(log10_lrs, excesses)
+    assert given[rule.departure(excesses) > 1].max() < 1
+    assert rule(log10_lrs, 0 * excesses).max() <= 2
 
 
 @pytest.mark.parametrize("network", [False, True])
@@ -87,8 +120,8 @@ def test_the_rule_never_strengthens_support_for_the_same_speaker(trials, network
     rule = Rule.fit(features, same)
     wild = features * np.random.default_rng(1).uniform(0, 12, (len(features), 1))
     given, usual = rule(wild), rule.calibrations[0](wild[:, :1])
-    departures = rule.norms.departures(wild)
+    excesses = rule.norms.excesses(wild)
     assert (given <= np.maximum(usual, 0)).all()
-    assert given[departures.max(axis=1) > 1].min() == fit.LOWEST_UNLIKE
-    assert (outside := departures[:, 0] > fit.OUTSIDE).any()
+    assert given[rule.caution.departure(excesses) > 1].min() == caution.LOWEST_UNLIKE
+    assert (outside := rule.caution.withholds(excesses)).any()
     assert not given[outside].any()

@@ -8,11 +8,11 @@ from forensic_spk.comparison.run import REVISIONS
 
 # The unbounded log10 LR, the Cllr and the departure.
 PINNED = [
-    (0.785, 0.316, 0.677),
-    (-3.257, 0.316, 0.547),
-    (0.467, 0.375, 0.734),
-    (-0.177, 0.389, 0.677),
-    (0.756, 0.264, 4.594),
+    (1.488, 0.327, 0.556),
+    (-3.909, 0.327, 0.14),
+    (0.644, 0.357, 0.417),
+    (-0.177, 0.36, 0.556),
+    (0.408, 0.232, 3.623),
 ]
 
 
@@ -27,5 +27,5 @@ def test_no_lr_moves_without_a_revision(compared_case, population, voices):
     assert looks[0].bases[0].questioned.cell.condition != Degradation()
     comparisons = [*compared_case[1].comparisons, *(one.comparisons[0] for one in looks)]
     found = [(one.log10_lr_unbounded, one.validation.cllr, one.fit.distance) for one in comparisons]
-    assert REVISIONS == {"audio": 2, "gauge": 1, "validation": 5}
+    assert REVISIONS == {"audio": 2, "gauge": 3, "validation": 6}
     assert found == [pytest.approx(row, abs=0.02) for row in PINNED], "Raise the revision."

@@ -4,16 +4,18 @@ import csv
 
 import numpy as np
 import pytest
+import soundfile
 
 import forensic_spk as fspk
 from forensic_spk.audio.channels import load
 from forensic_spk.audio.recording import Voice
-from forensic_spk.audio.signal import Signal
+from forensic_spk.audio.signal import Signal, resample
 from forensic_spk.diarization.turns import diarize
 from forensic_spk.systems import networks
 from forensic_spk.systems.plugin_checks import check_plugin
 from forensic_spk.systems.store import open_system
 from forensic_spk.testing import failures
+from forensic_spk.testing.voices import write_wav
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +43,7 @@ def test_classic_keeps_its_cllr_from_phone_to_studio(shared):
     (row,) = fspk.evaluate(
         shared / "speech/population/recordings.csv", ["classic"], protocol
     ).systems
-    assert row.cllr <= 0.30
+    assert row.cllr <= 0.27
     assert row.accuracy >= 0.8
 
 
@@ -100,3 +102,34 @@ def test_an_open_set_search_finds_most_members_and_turns_most_strangers_away(row
     ]
     assert np.mean(np.array(best[:12]) == members) >= 0.75
     assert best[12:].count(None) >= 7
+
+
+def misleading_share(evidence, references):
+    """Of the pairs of different men, those over 10. Each side maps a name to a file."""
+    case, one_voice = fspk.Case.create("case"), fspk.Selection(one_voice=True)
+    speakers = {}
+    for name, path in evidence.items():
+        speakers[fspk.add_evidence(case, [path], one_voice, sex="M").added[0].id] = name
+        fspk.add_references(case, name, [references[name]], one_voice)
+    comparisons = fspk.compare(case, fspk.Plan("classic", "builtin")).comparisons
+    lrs = [c.log10_lr for c in comparisons if speakers[c.evidence_id] != c.speaker]
+    assert lrs.count(None) < 0.2 * len(lrs)
+    return np.mean([(one or 0) > 1 for one in lrs])
+
+
+def test_another_language_is_not_taken_for_one_voice(shared):
+    men = sorted(path for path in (shared / "speech/foreign/mandarin").iterdir() if path.is_dir())
+    assert misleading_share(*({m.name: m / f"{n}.opus" for m in men} for n in (1, 2))) <= 0.05
+
+
+def test_one_dog_in_both_recordings_is_not_taken_for_one_voice(shared, rows, tmp_path):
+    bark, rate_hz = soundfile.read(shared / "sounds/noises/dog-bark_2-114280-A.opus")
+    bark, sides = resample(bark, rate_hz, 16000), ({}, {})
+    for number, path in enumerate(studio(rows, "M", 10)):
+        for side, start_s in zip(sides, (0, 15), strict=True):
+            speech = load(path).voice.signal.read(start_s, start_s + 15)
+            dog = np.resize(np.roll(bark, 7000 * (number + start_s)), len(speech))
+            both = speech / speech.std() + 0.316 * dog / dog.std()
+            name = tmp_path / f"{number}-{start_s}.wav"
+            side[path.parent.name] = write_wav(name, 0.5 * both / np.abs(both).max())
+    assert misleading_share(*sides) <= 0.05

@@ -16,6 +16,7 @@ from forensic_spk.comparison.backend import TrialData
 from forensic_spk.comparison.run import open_matcher
 from forensic_spk.comparison.validation import validate
 from forensic_spk.lr import calibration, folds
+from forensic_spk.systems import gauge
 from forensic_spk.systems.pieces import Pieces
 from forensic_spk.systems.store import open_system
 from forensic_spk.testing.voices import Speaker, write_population, write_wav
@@ -48,7 +49,13 @@ def test_the_true_speaker_is_supported_and_another_is_not(compared_case):
 def noise_data(*, mirrored):
     rng, speakers = np.random.default_rng(0), np.arange(96) // 2
     vectors, rest = rng.standard_normal((2, 96, 600), dtype=np.float32)
-    side = Pieces([list(vectors)] * 3, np.tile(rest, 3), rest[:, :183], rest[:, :3])
+    heard = {
+        "ripples": rest[:, :183],
+        "envelope": rest[:, 200:213],
+    }
+    heard |= {"pitch": rest[:, 220], "misfit": rest[:, 221], "shrill": rest[:, 222] ** 2}
+    gauged = {**heard, "spreads": rest[:, 230:232], **gauge.places([rest, rest, rest])}
+    side = Pieces([list(vectors)] * 3, gauged)
     sessions = (np.arange(96),) * 2
     return TrialData(np.arange(48) < 22, (speakers,) * 2, sessions, (side,) * 2, {}, mirrored)
 

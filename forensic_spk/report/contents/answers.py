@@ -10,7 +10,7 @@ from forensic_spk.casework.records import Question, Run
 from forensic_spk.casework.results import read_result, supersession
 from forensic_spk.comparison.results import Comparison, Result
 from forensic_spk.errors import CaseError
-from forensic_spk.lr.fit import LOWEST_UNLIKE
+from forensic_spk.lr.caution import LOWEST_UNLIKE
 from forensic_spk.populations import builtin
 from forensic_spk.remarks import Remark
 from forensic_spk.report.wording import Wording

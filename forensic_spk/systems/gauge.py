@@ -16,15 +16,17 @@ from forensic_spk.audio.recording import Voice
 from forensic_spk.storage import arrays, files
 from forensic_spk.systems.recipes import PRESETS
 from forensic_spk.systems.store import classic
-from forensic_spk.systems.system import System, extract_each
+from forensic_spk.systems.system import System, extract
 
 REVISION = 3
 """Raise it when windows or these measures give other numbers, as a new `classic` or `sex` does."""
 SEX_MODEL = PRESETS / "sex.npz"
+RATE_HZ = 8000
+"""That of every part of `classic`."""
 FRAME = 512
 TAPER = np.hanning(FRAME).astype(np.float32)
 BINS = slice(26, 221)
-"""At 8 kHz, 400 to 3450 Hz: inside a telephone's band."""
+"""400 to 3450 Hz: inside a telephone's band."""
 BANDS = SMOOTHING_BINS = 13
 LEADING_AXES, VOICE_AXES, TRAILING_AXES = slice(60), slice(120), slice(250, None)
 SHRILL_HZ = 300
@@ -38,12 +40,12 @@ def key() -> str:
 
 
 def listen(voices: Sequence[Voice]) -> Arrays:
-    """A row for each of these short windows: `vectors/<part>`, and what is `heard/<name>` in it."""
-    parts = classic().parts
-    features = [extract_each([part.extractor for part in parts], voice) for voice in voices]
+    """A row for each of these short windows, as ``vectors/<part>`` and ``heard/<name>``."""
+    parts, speeches = classic().parts, [voice.speech(RATE_HZ) for voice in voices]
+    features = [[extract(part.extractor, speech) for part in parts] for speech in speeches]
     heard = [
-        _spectrum(voice) | _likeness_to_speech(own[0])
-        for voice, own in zip(voices, features, strict=True)
+        _spectrum(speech.samples) | _likeness_to_speech(own[0])
+        for speech, own in zip(speeches, features, strict=True)
     ]
     return {f"heard/{name}": np.array([one[name] for one in heard]) for name in heard[0]} | {
         f"vectors/{number}": np.array(part.modeler.represent([own[number] for own in features]))
@@ -99,13 +101,12 @@ def _sex_model() -> Arrays:
     return arrays.load(SEX_MODEL, type(None))[1]
 
 
-def _spectrum(voice: Voice) -> dict[str, Array]:
+def _spectrum(samples: Array) -> dict[str, Array]:
     """The mean spectrum in dB, as its `envelope` and its `ripples`.
 
     A room, a hum or a steady noise leaves ripples. A voice leaves next to none, because its
     harmonics move.
     """
-    samples = voice.speech(8000).samples
     starts = np.arange(0, max(len(samples) - FRAME, 0) + 1, FRAME // 2)
     power = dsp.over_frames(
         samples, starts, FRAME, lambda frames: dsp.power_spectrum(frames * TAPER, FRAME)[:, BINS]

@@ -30,7 +30,7 @@ class Pieces:
     parts: Sequence[Sequence[Array]]
     """For each part of the system, a representation of each piece."""
     gauged: Arrays
-    """A row for each piece, named as by `gauge.listen` and `gauge.places`, and ``spreads``."""
+    """A row for each piece: what `gauge.listen` has heard, its `gauge.places`, and ``spreads``."""
 
     def __len__(self) -> int:
         return len(self.gauged["sex"])

@@ -1,7 +1,7 @@
 """Many small domains, each a random way in which recordings can be unlike the population.
 
 They are for setting the test of fit, and share nothing with the sets that are reported but the
-population's speakers: no room, noise clip or setting, and no foreign speech.
+population's speakers: no room, no noise clip and no foreign speech.
 """
 
 import subprocess

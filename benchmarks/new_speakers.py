@@ -2,7 +2,7 @@
 
     python benchmarks/new_speakers.py SHARED [SYSTEM...] [EVIDENCE...]
 
-In each of 10 seeded splits, a fifth of each sex are case recordings and the rest the population.
+In each of 20 seeded splits, a fifth of each sex are case recordings and the rest the population.
 Each held-out speaker gives one evidence, from a session that rotates with the split, and one studio
 reference from the next session. Every evidence meets every reference of its sex, through the same
 code as `fspk compare`, guards included. It needs sox with AMR.
@@ -25,7 +25,7 @@ from forensic_spk.populations.store import open_population
 from forensic_spk.systems.store import open_system
 from forensic_spk.testing.voices import write_wav
 
-SPLITS = 10
+SPLITS = 20
 SCENARIOS = [
     ("recordings.csv", "phone"),
     ("studio-only.csv", "phone"),

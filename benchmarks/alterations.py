@@ -23,6 +23,10 @@ def mixed(speech, sound, level_db):
     return speech / speech.std() + sound / sound.std() * 10 ** (-level_db / 20)
 
 
+def looped(sound, count, rng):
+    return np.resize(np.roll(sound, rng.integers(len(sound))), count)
+
+
 def music(count, rng):
     """A random tune of plucked three-note chords."""
     times, notes = np.arange(RATE_HZ // 2) / RATE_HZ, []
@@ -56,8 +60,7 @@ def alter(kind, speech, path, sounds, rng):
             speech = mixed(speech, buzz(len(speech), rng), 10)
         case ["noise", *name] if name != ["reduction"]:
             noise = read(sounds / "noises" / (name or [NOISE])[0])
-            noise = np.resize(np.roll(noise, rng.integers(len(noise))), len(speech))
-            speech = mixed(speech, noise, 10)
+            speech = mixed(speech, looped(noise, len(speech), rng), 10)
         case ["room", *name]:
             speech = fftconvolve(speech, read(sounds / "rooms" / (name or [ROOM])[0]))[
                 : len(speech)

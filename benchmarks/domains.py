@@ -10,7 +10,7 @@ from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
-from alterations import NOISE, RATE_HZ, ROOM, mixed, read, rumble
+from alterations import NOISE, RATE_HZ, ROOM, looped, mixed, read, rumble
 from common import BUILD
 from scipy.signal import fftconvolve
 
@@ -58,10 +58,6 @@ def sox(samples, effects):
     words = ["sox", "-V1", "-R", *raw, *raw, *effects.split()]
     done = subprocess.run(words, input=given, capture_output=True, check=True)
     return np.frombuffer(done.stdout, np.float32)
-
-
-def looped(sound, count, rng):
-    return np.resize(np.roll(sound, rng.integers(len(sound))), count)
 
 
 def background(speech, rng):

@@ -10,14 +10,13 @@ from forensic_spk.populations.population import LEAST_SPEAKERS
 from forensic_spk.remarks import Remark, remark
 
 
-def fit(rule: Rule, features: Array) -> Fit:
-    """Of one pair."""
-    excesses = rule.norms.excesses(features[None])
+def fit(rule: Rule, features: Array, excesses: Array) -> Fit:
+    """Of one pair, whose `excesses` have one row."""
     departure = float(rule.caution.departure(excesses)[0])
     verdict: Literal["fits", "unlike", "outside"] = (
         "outside" if rule.caution.withholds(excesses)[0] else "unlike" if departure > 1 else "fits"
     )
-    said = _fit_in_words(verdict, rule.cause(features))
+    said = _fit_in_words(verdict, rule.cause(features, excesses[0]))
     return Fit(verdict, verdict == "fits", round(departure, 3), said.message, said)
 
 

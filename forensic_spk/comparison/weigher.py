@@ -60,8 +60,9 @@ class Weigher:
         for n, own in enumerate(rule.inputs(features[None])):
             others = self.lrs[f"resampled/{n}"] @ np.append(own, 1) if interval else []
             log10_lrs.append(np.r_[rule.calibrations[n](own), others][:, None])
-        given = rule.caution(log10_lrs, rule.norms.excesses(features[None]))
-        return Weight(given[:, 0], reasons.fit(rule, features))
+        excesses = rule.norms.excesses(features[None])
+        given = rule.caution(log10_lrs, excesses)
+        return Weight(given[:, 0], reasons.fit(rule, features, excesses))
 
 
 def weighers(

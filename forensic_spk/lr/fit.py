@@ -121,12 +121,12 @@ class Rule:
         columns = self.inputs(features)
         return [one(own) for one, own in zip(self.calibrations, columns, strict=True)]
 
-    def cause(self, features: Array) -> Measure:
+    def cause(self, features: Array, excesses: Array) -> Measure:
         """The measure to blame for one trial's departure. `SIZE` stands for the general ones."""
         sex = Measure.SEX_AXIS
         if abs(features[sex] - self.norms.means[sex]) > RANGE * self.norms.deviations[sex]:
             return sex
-        sizes = self.norms.excesses(features[None])[0] * self.caution.scales
+        sizes = excesses * self.caution.scales
         return Measure(Measure.PITCH - 1 + int(sizes.argmax()))
 
 
